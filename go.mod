@@ -2,6 +2,8 @@ module github.com/aqebench/aqebench
 
 go 1.26.8
 
+require github.com/agnivade/levenshtein v1.2.2
+
 require (
 	github.com/apache/arrow-go/v18 v18.9.0 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect

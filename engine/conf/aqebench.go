@@ -1,0 +1,7 @@
+package conf
+
+// Our own settings.
+var (
+	BatchRows  = define("aqebench.batchRows", "4096", intBetween(1, 1<<16), "Rows that operators pass at a time. It changes no result and no decision.")
+	SparkSizes = define("aqebench.sparkSizes", "true", parseBool, "Partition and measure shuffles exactly as Spark does. Off, a cheaper hash and plain column sizes are used.")
+)
