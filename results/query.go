@@ -1,6 +1,10 @@
 package results
 
-import "time"
+import (
+	"fmt"
+	"slices"
+	"time"
+)
 
 // Query is what one execution of one query did.
 type Query struct {
@@ -21,6 +25,31 @@ type Query struct {
 	Replanning time.Duration `json:"replanning_ns,omitempty"`
 }
 
+// FiredRules names the rules that fired, each once, in the order in which they first did.
+func (q *Query) FiredRules() []string {
+	var rules []string
+	for _, decision := range q.Decisions {
+		if decision.Fired && !slices.Contains(rules, decision.Rule) {
+			rules = append(rules, decision.Rule)
+		}
+	}
+	return rules
+}
+
+// withoutTimings returns a copy of q that holds only what another execution can repeat.
+func (q Query) withoutTimings() Query {
+	q.Wall, q.Planning, q.Replanning = 0, 0, 0
+	q.Stages = slices.DeleteFunc(slices.Clone(q.Stages), func(s Stage) bool { return s.Dropped })
+	for i := range q.Stages {
+		tasks := slices.Clone(q.Stages[i].Tasks)
+		for t := range tasks {
+			tasks[t].Start, tasks[t].Duration, tasks[t].Slot, tasks[t].BytesSpilled = 0, 0, 0, 0
+		}
+		q.Stages[i].Tasks = tasks
+	}
+	return q
+}
+
 // StageKind says what a stage produces.
 type StageKind string
 
@@ -38,10 +67,20 @@ type StageRef struct {
 	ID       int `json:"id"`
 }
 
+// String is "stage 2", or "subquery 1 stage 2".
+func (r StageRef) String() string {
+	if r.Subquery == 0 {
+		return fmt.Sprintf("stage %d", r.ID)
+	}
+	return fmt.Sprintf("subquery %d stage %d", r.Subquery, r.ID)
+}
+
 // Stage is a part of a plan that ran to its end before anything above it started.
 type Stage struct {
 	StageRef
 	Kind StageKind `json:"kind"`
+	// Inputs are the stages whose output this one reads, the results of its subqueries included.
+	Inputs []StageRef `json:"inputs,omitempty"`
 	// Reused marks a stage that shares another's output, and so has no tasks.
 	Reused bool `json:"reused,omitempty"`
 	// Dropped marks a stage that is not in the final plan. Its figures are not repeatable.

@@ -3,7 +3,12 @@
 // so storing, comparing and drawing are written once. The package holds no engine code.
 package results
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"github.com/aqebench/aqebench/results/plantext"
+)
 
 // FormatVersion is the version of the record that this release writes.
 const FormatVersion = 1
@@ -17,7 +22,18 @@ type Run struct {
 	Dirty   bool      `json:"dirty,omitempty"`
 	Started time.Time `json:"started"`
 	Machine Machine   `json:"machine"`
-	Cases   []Case    `json:"cases"`
+	// Subject and Committed are the commit's first line and its time, which orders a history.
+	Subject   string    `json:"subject,omitempty"`
+	Committed time.Time `json:"committed,omitzero"`
+	// EngineVersion is the release of the engine that ran the queries, where it is known.
+	EngineVersion string `json:"engine_version,omitempty"`
+	// HotCPU and HotAlloc summarise the profiles, and outlive them. Write fills them in.
+	HotCPU   []HotFunction `json:"hot_cpu,omitempty"`
+	HotAlloc []HotFunction `json:"hot_alloc,omitempty"`
+	Cases    []Case        `json:"cases"`
+
+	// Dir is the folder that the run was read from.
+	Dir string `json:"-"`
 }
 
 // Machine describes where a run's timings were taken.
@@ -37,6 +53,53 @@ type Case struct {
 	Answer  Answer   `json:"answer"`
 	Samples []Sample `json:"samples,omitempty"`
 	Query   Query    `json:"query"`
+	// OtherOutcomes holds what further executions did, where that differed from Query. Spark's stages race, so its outcomes vary.
+	OtherOutcomes []Query `json:"other_outcomes,omitempty"`
+	// HotCPU summarises the CPU samples whose query label is Name. Write fills it in.
+	HotCPU []HotFunction `json:"hot_cpu,omitempty"`
+}
+
+// The variants that switch adaptive execution on and off.
+const (
+	AQEOn  = "aqe=on"
+	AQEOff = "aqe=off"
+)
+
+// ID is the case's name and variant in one string.
+func (c *Case) ID() string {
+	if c.Variant == "" {
+		return c.Name
+	}
+	return c.Name + "/" + c.Variant
+}
+
+// Observe notes one execution. The first becomes Query; a later one is kept, without its timings, if its outcome is new.
+func (c *Case) Observe(q Query) {
+	if c.Query.FinalPlan == "" {
+		c.Query = q
+		return
+	}
+	same := func(seen Query) bool {
+		return plantext.Shape(seen.FinalPlan) == plantext.Shape(q.FinalPlan) && seen.Figures().Tasks == q.Figures().Tasks
+	}
+	if !slices.ContainsFunc(c.Outcomes(), same) {
+		c.OtherOutcomes = append(c.OtherOutcomes, q.withoutTimings())
+	}
+}
+
+// Outcomes returns Query and then OtherOutcomes.
+func (c *Case) Outcomes() []Query { return append([]Query{c.Query}, c.OtherOutcomes...) }
+
+// MedianWall is the median of the samples, or the time of the recorded execution when there are none.
+func (c *Case) MedianWall() time.Duration {
+	if len(c.Samples) == 0 {
+		return c.Query.Wall
+	}
+	walls := make([]time.Duration, len(c.Samples))
+	for i, sample := range c.Samples {
+		walls[i] = sample.Wall
+	}
+	return median(walls)
 }
 
 // Answer identifies a query's rows without holding them.
@@ -47,6 +110,8 @@ type Answer struct {
 
 // Sample is one timed execution.
 type Sample struct {
-	Wall       time.Duration `json:"wall_ns"`
+	Wall time.Duration `json:"wall_ns"`
+	// CPU is the process's user and system time. It and AllocBytes are zero when another process did the work.
+	CPU        time.Duration `json:"cpu_ns,omitempty"`
 	AllocBytes int64         `json:"alloc_bytes,omitempty"`
 }

@@ -1,0 +1,117 @@
+package results
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// The files of a run folder. A folder is a run when it holds RecordFile; the others may be missing.
+const (
+	RecordFile       = "run.json"
+	TimingsFile      = "timings.txt"
+	CPUProfileFile   = "cpu.pprof"
+	AllocProfileFile = "alloc.pprof"
+)
+
+// Profiles holds a run's profiles as runtime/pprof writes them. Either may be empty.
+type Profiles struct {
+	CPU, Alloc []byte
+}
+
+// Write makes dir the run's folder, and first fills in the run's hot functions from the profiles.
+// An earlier run in dir is replaced, and nothing there changes until every new file is safely on disk.
+func Write(dir string, run *Run, profiles Profiles) error {
+	run.Format = FormatVersion
+	if err := run.summarise(profiles); err != nil {
+		return err
+	}
+	record, err := json.Marshal(run)
+	if err != nil {
+		return err
+	}
+	var timings bytes.Buffer
+	if err := WriteBenchmarks(&timings, run); err != nil {
+		return err
+	}
+	return replaceFiles(dir, []file{
+		{CPUProfileFile, profiles.CPU}, {AllocProfileFile, profiles.Alloc}, {TimingsFile, timings.Bytes()}, {RecordFile, append(record, '\n')},
+	})
+}
+
+type file struct {
+	name    string
+	content []byte
+}
+
+// replaceFiles puts files into dir in their order, and removes those that have no content.
+func replaceFiles(dir string, files []file) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	staged := "." + rand.Text() + ".tmp"
+	for _, f := range files {
+		if len(f.content) == 0 {
+			continue
+		}
+		path := filepath.Join(dir, f.name+staged)
+		defer os.Remove(path) //nolint:errcheck // gone already, unless the write failed
+		if err := writeSynced(path, f.content); err != nil {
+			return err
+		}
+	}
+	for _, f := range files {
+		path := filepath.Join(dir, f.name)
+		if len(f.content) > 0 {
+			if err := os.Rename(path+staged, path); err != nil {
+				return err
+			}
+		} else if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeSynced(path string, content []byte) error {
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(content)
+	return errors.Join(err, f.Sync(), f.Close())
+}
+
+// Read loads the run in a folder. The error for a damaged or newer record names its file.
+func Read(dir string) (*Run, error) {
+	path := filepath.Join(dir, RecordFile)
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a run folder: %w", dir, err)
+	}
+	run := &Run{Dir: dir}
+	if err := decode(path, content, run, &run.Format); err != nil {
+		return nil, err
+	}
+	return run, nil
+}
+
+// decode fills record, in which format is the version field.
+func decode(path string, content []byte, record any, format *int) error {
+	err := json.Unmarshal(bytes.TrimPrefix(content, []byte("\uFEFF")), record)
+	switch {
+	// Unmarshal carries on past a field whose type has changed, so a newer record's version is known.
+	case *format > FormatVersion:
+		return fmt.Errorf("%s: the record is in format %d and this aqebench reads up to %d; upgrade it", path, *format, FormatVersion)
+	case err != nil:
+		return fmt.Errorf("%s: the record is damaged: %w", path, err)
+	case *format < 1:
+		return fmt.Errorf("%s: not a run record: it has no format version", path)
+	}
+	return nil
+}
