@@ -1,0 +1,65 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aqebench/aqebench/internal/terminal"
+)
+
+func newSQLCommand() *cobra.Command {
+	var (
+		engines    engineFlags
+		data       dataFlags
+		source     scriptFlags
+		shell      terminal.Shell
+		stageOrder string
+	)
+	cmd := &cobra.Command{
+		Use:   "sql [-e SQL | -f FILE]",
+		Short: "Run SQL, and show what adaptive execution did and why",
+		Long: `Run statements separated by semicolons and print each query's result.
+Plans and reasons follow the rows. With --format csv they go to standard error; with --format json they are fields.`,
+		Example: `  aqebench sql -e 'select id % 3 as k, count(*) from range(1000) group by k' --side-by-side
+  aqebench sql -f report.sql --data warehouse --why
+  aqebench sql -e 'select count(*) from t' --table t=events.parquet --format json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if shell.MaxRows < 0 || shell.StageOrders < 1 {
+				return usageErrorf("--max-rows must be at least 0, and --max-stage-orders at least 1")
+			}
+			if stageOrder != "all" {
+				shell.StageOrders = 0
+			}
+			script, err := source.read(cmd)
+			if err != nil {
+				return err
+			}
+			engine, settings, err := engines.open(cmd)
+			if err != nil {
+				return err
+			}
+			defer func() { err = errors.Join(err, engine.Close()) }()
+			setup, err := data.setup(settings)
+			if err != nil {
+				return err
+			}
+			shell.Out, shell.Err = cmd.OutOrStdout(), cmd.ErrOrStderr()
+			return shell.Run(cmd.Context(), engine, setup, script)
+		},
+	}
+	source.addTo(cmd)
+	data.addTo(cmd)
+	engines.addTo(cmd)
+	addChoice(cmd, &shell.Format, "format", "how to print results", terminal.FormatTable, terminal.FormatCSV, terminal.FormatJSON)
+	addChoice(cmd, &stageOrder, "stage-order", "all lists each final plan that another order of finishing stages reaches", "fixed", "all")
+	flags := cmd.Flags()
+	flags.IntVar(&shell.StageOrders, "max-stage-orders", terminal.DefaultStageOrders, "the most orders that --stage-order all tries")
+	flags.IntVar(&shell.MaxRows, "max-rows", 10_000, "the most rows that --format table shows")
+	flags.BoolVar(&shell.Why, "why", false, "give each rule's decision, its numbers and the setting that would flip it")
+	flags.BoolVar(&shell.Plan, "plan", false, "print the final and initial plans as Spark does")
+	flags.BoolVar(&shell.SideBySide, "side-by-side", false, "print the initial and final plans side by side, with the changes marked")
+	flags.BoolVar(&shell.Steps, "steps", false, "print each re-plan as it happens")
+	return cmd
+}
