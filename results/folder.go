@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 // The files of a run folder. A folder is a run when it holds RecordFile; the others may be missing.
 const (
 	RecordFile       = "run.json"
+	SummaryFile      = "summary.json"
 	TimingsFile      = "timings.txt"
 	CPUProfileFile   = "cpu.pprof"
 	AllocProfileFile = "alloc.pprof"
@@ -28,10 +30,15 @@ type Profiles struct {
 // An earlier run in dir is replaced, and nothing there changes until every new file is safely on disk.
 func Write(dir string, run *Run, profiles Profiles) error {
 	run.Format = FormatVersion
-	if err := run.summarise(profiles); err != nil {
+	if err := run.noteHotFunctions(profiles); err != nil {
 		return err
 	}
 	record, err := json.Marshal(run)
+	if err != nil {
+		return err
+	}
+	record = append(record, '\n')
+	summary, err := json.Marshal(summaryFile{Summary: run.Summary(), RecordCRC: crc32.ChecksumIEEE(record)})
 	if err != nil {
 		return err
 	}
@@ -40,8 +47,14 @@ func Write(dir string, run *Run, profiles Profiles) error {
 		return err
 	}
 	return replaceFiles(dir, []file{
-		{CPUProfileFile, profiles.CPU}, {AllocProfileFile, profiles.Alloc}, {TimingsFile, timings.Bytes()}, {RecordFile, append(record, '\n')},
+		{CPUProfileFile, profiles.CPU}, {AllocProfileFile, profiles.Alloc}, {TimingsFile, timings.Bytes()},
+		{RecordFile, record}, {SummaryFile, summary},
 	})
+}
+
+// WriteFile replaces the file at path in one step, and makes its folder if need be.
+func WriteFile(path string, content []byte) error {
+	return replaceFiles(filepath.Dir(path), []file{{filepath.Base(path), content}})
 }
 
 type file struct {
@@ -95,22 +108,23 @@ func Read(dir string) (*Run, error) {
 		return nil, fmt.Errorf("%s is not a run folder: %w", dir, err)
 	}
 	run := &Run{Dir: dir}
-	if err := decode(path, content, run, &run.Format); err != nil {
+	// Unmarshal carries on past a field whose type has changed, so a newer record's version is known.
+	err = json.Unmarshal(bytes.TrimPrefix(content, []byte("\uFEFF")), run)
+	if err := CheckFormat(path, run.Format, err); err != nil {
 		return nil, err
 	}
 	return run, nil
 }
 
-// decode fills record, in which format is the version field.
-func decode(path string, content []byte, record any, format *int) error {
-	err := json.Unmarshal(bytes.TrimPrefix(content, []byte("\uFEFF")), record)
+// CheckFormat explains why the file at path cannot be used, given the version that it states and the error from decoding it.
+// It returns nil for a sound file.
+func CheckFormat(path string, format int, err error) error {
 	switch {
-	// Unmarshal carries on past a field whose type has changed, so a newer record's version is known.
-	case *format > FormatVersion:
-		return fmt.Errorf("%s: the record is in format %d and this aqebench reads up to %d; upgrade it", path, *format, FormatVersion)
+	case format > FormatVersion:
+		return fmt.Errorf("%s: the record is in format %d and this aqebench reads up to %d; upgrade it", path, format, FormatVersion)
 	case err != nil:
 		return fmt.Errorf("%s: the record is damaged: %w", path, err)
-	case *format < 1:
+	case format < 1:
 		return fmt.Errorf("%s: not a run record: it has no format version", path)
 	}
 	return nil

@@ -2,6 +2,7 @@ package results
 
 import (
 	"context"
+	"fmt"
 	"os/exec"
 	"runtime"
 	"runtime/debug"
@@ -27,22 +28,26 @@ func NewRun(ctx context.Context, suite, engine string, threads int) *Run {
 	if build, ok := debug.ReadBuildInfo(); ok && engine == LocalEngine {
 		run.EngineVersion = build.Main.Version
 	}
-	run.noteCommit(ctx)
+	if run.SetCommit(ctx, ".", "HEAD") == nil {
+		// As for git describe, untracked files do not count: results and reports are among them.
+		changes, err := exec.CommandContext(ctx, "git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=no").Output()
+		run.Dirty = err != nil || len(changes) > 0
+	}
 	return run
 }
 
 // LocalEngine is Run.Engine for the engine in this module.
 const LocalEngine = "local"
 
-func (r *Run) noteCommit(ctx context.Context) {
-	head, err := exec.CommandContext(ctx, "git", "log", "-1", "--no-show-signature", "--format=%H%n%cI%n%s").Output()
-	fields := strings.SplitN(string(head), "\n", 3)
-	if err != nil || len(fields) < 3 {
-		return
+// SetCommit records that the run is of a revision of the repository that holds dir, with no change on top.
+func (r *Run) SetCommit(ctx context.Context, dir, revision string) error {
+	out, err := exec.CommandContext(ctx, "git", "-C", dir, "log", "-1", "--no-show-signature", "--format=%H%n%cI%n%s", revision, "--").Output()
+	if err != nil {
+		return fmt.Errorf("reading commit %s: %w", revision, err)
 	}
-	r.Commit, r.Subject = fields[0], strings.TrimSpace(fields[2])
-	r.Committed, _ = time.Parse(time.RFC3339, fields[1]) // git's strict ISO format always parses
-	// As for git describe, untracked files do not count: results and reports are among them.
-	changes, err := exec.CommandContext(ctx, "git", "status", "--porcelain", "--untracked-files=no").Output()
-	r.Dirty = err != nil || len(changes) > 0
+	commit, rest, _ := strings.Cut(string(out), "\n")
+	committed, subject, _ := strings.Cut(rest, "\n")
+	r.Commit, r.Subject, r.Dirty = commit, strings.TrimSpace(subject), false
+	r.Committed, err = time.Parse(time.RFC3339, committed)
+	return err
 }

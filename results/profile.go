@@ -75,8 +75,8 @@ func (c *Case) owns(sample *profile.Sample) bool {
 	return sample.HasLabel(QueryLabel, c.Name) && (sample.Label[VariantLabel] == nil || sample.HasLabel(VariantLabel, c.Variant))
 }
 
-// summarise fills in the hot functions of the run and its cases.
-func (r *Run) summarise(profiles Profiles) error {
+// noteHotFunctions fills in the hot functions of the run and its cases.
+func (r *Run) noteHotFunctions(profiles Profiles) error {
 	if len(profiles.CPU) > 0 {
 		p, err := profile.ParseData(profiles.CPU)
 		if err != nil {

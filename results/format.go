@@ -1,0 +1,27 @@
+package results
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// FormatDuration prints a time to about three digits, as in "12.3 ms".
+func FormatDuration(d time.Duration) string {
+	value, unit := d.Seconds(), "s"
+	if d < time.Second {
+		value, unit = 1000*value, "ms"
+	}
+	decimals := 0
+	for limit := 100.0; value < limit && decimals < 2; limit /= 10 {
+		decimals++
+	}
+	return fmt.Sprintf("%.*f %s", decimals, value, unit)
+}
+
+// ShortName is the function's name without the folders of its package, as in "exec.(*table).probe".
+func (f HotFunction) ShortName() string {
+	// Type arguments hold package paths of their own.
+	name, _, _ := strings.Cut(f.Name, "[")
+	return f.Name[strings.LastIndex(name, "/")+1:]
+}
