@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/aqebench/aqebench/internal/backend"
@@ -36,77 +35,61 @@ type Options struct {
 // its case out and the others running; any other failure ends the run. The error names each such case.
 func Run(ctx context.Context, engine backend.Engine, suite Suite, opts Options) (*results.Run, results.Profiles, error) {
 	run := results.NewRun(ctx, suite.Name, engine.Name(), opts.Threads)
-	r := runner{engine: engine, suite: suite, opts: opts, sessions: map[string]backend.Session{}}
-	if len(r.suite.Variants) == 0 {
-		r.suite.Variants = []Variant{{}}
+	if len(suite.Variants) == 0 {
+		suite.Variants = []Variant{{}}
 	}
 	if !opts.Profile || engine.Name() != results.LocalEngine {
-		return run, results.Profiles{}, r.runCases(ctx, run)
+		return run, results.Profiles{}, runCases(ctx, engine, suite, opts, run)
 	}
-	profiles, err := profiled(func() error { return r.runCases(ctx, run) })
-	return run, profiles, err
+	profiler, err := results.StartProfiler()
+	if err != nil {
+		return run, results.Profiles{}, err
+	}
+	failures := runCases(ctx, engine, suite, opts, run)
+	profiles, err := profiler.Stop()
+	return run, profiles, errors.Join(failures, err)
 }
 
-type runner struct {
-	engine backend.Engine
-	suite  Suite
-	opts   Options
-	// sessions holds one for each variant of the current setup. Opening one on a cluster is slow.
-	sessions map[string]backend.Session
-}
-
-func (r *runner) runCases(ctx context.Context, run *results.Run) (failures error) {
-	defer func() { failures = errors.Join(failures, r.closeSessions()) }()
-	cases := r.suite.Cases
+func runCases(ctx context.Context, engine backend.Engine, suite Suite, opts Options, run *results.Run) (failures error) {
+	r := NewRunner(engine, opts.Settings)
 	progress := func(done int) {
-		if r.opts.Progress != nil {
-			r.opts.Progress(int64(done), int64(len(cases)))
+		if opts.Progress != nil {
+			opts.Progress(int64(done), int64(len(suite.Cases)))
 		}
 	}
 	progress(0)
-	for i := range cases {
-		if i > 0 && !reflect.DeepEqual(cases[i].Setup, cases[i-1].Setup) {
-			failures = errors.Join(failures, r.closeSessions())
-		}
-		recorded, err := r.runCase(ctx, &cases[i])
+	for i := range suite.Cases {
+		recorded, err := r.runCase(ctx, &suite.Cases[i], suite.Variants, opts.Runs)
 		run.Cases, failures = append(run.Cases, recorded...), errors.Join(failures, err)
 		if err != nil && !errors.Is(err, ErrWrongAnswer) {
 			break
 		}
 		progress(i + 1)
 	}
-	return failures
-}
-
-func (r *runner) closeSessions() (err error) {
-	for _, session := range r.sessions {
-		err = errors.Join(err, session.Close())
-	}
-	clear(r.sessions)
-	return err
+	return errors.Join(failures, r.Close())
 }
 
 // trial is one variant of a case, and its executions so far. The first is the warm-up.
 type trial struct {
 	Variant
-	executions []execution
+	executions []Execution
 }
 
-func (r *runner) runCase(ctx context.Context, c *Case) ([]results.Case, error) {
+func (r *Runner) runCase(ctx context.Context, c *Case, variants []Variant, runs int) ([]results.Case, error) {
 	var trials []*trial
 	executeOnce := func(t *trial) error {
-		e, err := r.execute(ctx, c, t.Variant)
+		e, err := r.Execute(ctx, c, t.Variant)
 		t.executions = append(t.executions, e)
-		if first := trials[0]; err == nil && e.answer != first.executions[0].answer {
-			err = fmt.Errorf("%w: %s, but %s at first with %s", ErrWrongAnswer, describe(e.answer), describe(first.executions[0].answer), first.Name)
+		if first := trials[0]; err == nil && e.Answer != first.executions[0].Answer {
+			err = fmt.Errorf("%w: %s, but %s at first with %s", ErrWrongAnswer, describe(e.Answer), describe(first.executions[0].Answer), first.Name)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", (&results.Case{Name: c.Name, Variant: t.Name}).ID(), err)
 		}
 		return nil
 	}
-	for _, v := range r.suite.Variants {
-		if v.Without != "" && len(trials) > 0 && !slices.Contains(trials[0].executions[0].query.FiredRules(), v.Without) {
+	for _, v := range variants {
+		if v.Without != "" && len(trials) > 0 && !slices.Contains(trials[0].executions[0].Query.FiredRules(), v.Without) {
 			continue
 		}
 		trials = append(trials, &trial{Variant: v})
@@ -114,7 +97,7 @@ func (r *runner) runCase(ctx context.Context, c *Case) ([]results.Case, error) {
 			return nil, err
 		}
 	}
-	for round := range r.opts.Runs {
+	for round := range runs {
 		for i := range trials {
 			if err := executeOnce(trials[(round+i)%len(trials)]); err != nil {
 				return nil, err
@@ -130,17 +113,17 @@ func (r *runner) runCase(ctx context.Context, c *Case) ([]results.Case, error) {
 
 // record keeps the plans and tasks of the execution with the median time.
 func (t *trial) record(name string) results.Case {
-	c := results.Case{Name: name, Variant: t.Name, Answer: t.executions[0].answer}
+	c := results.Case{Name: name, Variant: t.Name, Answer: t.executions[0].Answer}
 	timed := slices.Clone(t.executions[1:])
 	for _, e := range timed {
-		c.Samples = append(c.Samples, e.sample)
+		c.Samples = append(c.Samples, e.Sample)
 	}
 	if len(timed) > 0 {
-		slices.SortFunc(timed, func(a, b execution) int { return cmp.Compare(a.sample.Wall, b.sample.Wall) })
-		c.Observe(timed[(len(timed)-1)/2].query)
+		slices.SortFunc(timed, func(a, b Execution) int { return cmp.Compare(a.Sample.Wall, b.Sample.Wall) })
+		c.Observe(timed[(len(timed)-1)/2].Query)
 	}
 	for _, e := range t.executions {
-		c.Observe(e.query)
+		c.Observe(e.Query)
 	}
 	return c
 }
