@@ -19,7 +19,7 @@ const (
 	Call                  // the scalar function or operator Name of Args
 	Aggregate             // the aggregate function Name of Args, with Distinct, Filter and IgnoreNulls
 	Window                // the ranking or offset function Name of Args, with IgnoreNulls; only in a window operator
-	Outer                 // a reference to column ID of an enclosing query; gone after optimization
+	Outer                 // in a subquery, the value of its Args[ID]; gone after optimization
 	Subquery              // the value of Plan, by Name: one of the Subquery constants
 )
 

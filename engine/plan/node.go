@@ -133,7 +133,7 @@ func (n *Node) RenameColumns(rename func(expr.ID) expr.ID) *Node {
 		return whole.Rewrite(func(e *expr.Expr) *expr.Expr {
 			changed := *e
 			switch e.Kind {
-			case expr.Column, expr.Alias, expr.Outer:
+			case expr.Column, expr.Alias:
 				changed.ID = rename(e.ID)
 			case expr.Subquery:
 				sub := *SubqueryOf(e)

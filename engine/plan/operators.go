@@ -29,6 +29,11 @@ type SortKey struct {
 	NullsLast  bool
 }
 
+// Same reports whether k and other order rows in the same way.
+func (k SortKey) Same(other SortKey) bool {
+	return k.Descending == other.Descending && k.NullsLast == other.NullsLast && k.Expr.Same(other.Expr)
+}
+
 // Ascending orders by each expression in turn, NULLs first.
 func Ascending(keys []*expr.Expr) []SortKey {
 	order := make([]SortKey, len(keys))
