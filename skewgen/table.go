@@ -11,7 +11,9 @@ import (
 	"math"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -90,7 +92,7 @@ func (t Table) Validate() error {
 		return errors.New("hot-keys and gathered need a hot-share above 0")
 	case t.HotKeys == t.Keys && t.HotShare+t.NullShare < 1:
 		return fmt.Errorf("all %d keys are hot, which leaves none for the other rows", t.Keys)
-	case t.KeyName == "id" || t.KeyName == "value" || t.KeyName == "payload":
+	case slices.Contains([]string{"id", "value", "payload"}, strings.ToLower(t.KeyName)):
 		return fmt.Errorf("the key cannot be called %s, which is another column", t.KeyName)
 	}
 	return nil

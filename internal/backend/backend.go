@@ -139,3 +139,13 @@ func QuoteString(text string) string {
 func Overwrite(dir, query string) string {
 	return "INSERT OVERWRITE DIRECTORY " + QuoteString(dir) + " USING parquet " + query
 }
+
+// ReadBack runs a query on the files at path, which it knows as the table "written".
+func ReadBack(ctx context.Context, engine Engine, path, query string) (*Result, error) {
+	session, err := Setup{Tables: []Table{{Name: "written", Path: path}}}.Open(ctx, engine)
+	if err != nil {
+		return nil, err
+	}
+	result, err := Last(ctx, session, query, Options{})
+	return result, errors.Join(err, session.Close())
+}

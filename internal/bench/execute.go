@@ -86,7 +86,7 @@ func (r *Runner) Execute(ctx context.Context, c *Case, v Variant) (e Execution, 
 	e.Query = result.Query
 	if c.Check != "" {
 		e.Query.SQL = c.SQL // The folder's name would differ from run to run.
-		if result, err = r.readBack(ctx, written, c.Check); err != nil {
+		if result, err = backend.ReadBack(ctx, r.engine, written, c.Check); err != nil {
 			return e, err
 		}
 	}
@@ -118,15 +118,6 @@ func (r *Runner) measure(ctx context.Context, session backend.Session, statement
 		sample.CPU, sample.AllocBytes = processCPU()-cpu, allocatedBytes()-allocated
 	}
 	return result, sample, nil
-}
-
-func (r *Runner) readBack(ctx context.Context, dir, query string) (*backend.Result, error) {
-	session, err := backend.Setup{Tables: []backend.Table{{Name: "written", Path: dir}}}.Open(ctx, r.engine)
-	if err != nil {
-		return nil, err
-	}
-	result, err := backend.Last(ctx, session, query, backend.Options{})
-	return result, errors.Join(err, session.Close())
 }
 
 func allocatedBytes() int64 {
