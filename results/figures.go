@@ -80,7 +80,7 @@ func (s *Shuffle) Bytes() int64 {
 	for _, size := range s.BytesByPartition {
 		total += size
 	}
-	return total
+	return max(total, s.Written)
 }
 
 // ReadSizes is the size of what each reading task takes from the shuffle.

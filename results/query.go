@@ -105,6 +105,8 @@ type Shuffle struct {
 	Read []BlockRange `json:"read"`
 	// BytesByRead is the size of each entry of Read.
 	BytesByRead []int64 `json:"bytes_by_read,omitempty"`
+	// Written is the size of the whole shuffle. It is set by real Spark, which gives no Read and seldom BytesByPartition.
+	Written int64 `json:"written,omitempty"`
 }
 
 // BlockRange is one task's share of a shuffle: first reducer, end reducer, first map, end map. Ends are exclusive.

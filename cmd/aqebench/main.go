@@ -43,6 +43,7 @@ func newRootCommand() *cobra.Command {
 		newTPCHCommand(),
 		newSkewCommand(),
 		newGenCommand(),
+		newInspectCommand(),
 	)
 	return root
 }

@@ -60,18 +60,22 @@ func Table(header []string, rows [][]string, alignRight func(column int) bool) s
 	return t.Render() + "\n"
 }
 
-// cells replaces control characters, so that a value cannot drive the terminal.
 func cells(values []string) table.Row {
 	row := make(table.Row, len(values))
 	for i, value := range values {
-		row[i] = strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) && r != '\n' && r != '\t' {
-				return unicode.ReplacementChar
-			}
-			return r
-		}, value)
+		row[i] = Printable(value)
 	}
 	return row
+}
+
+// Printable replaces control characters, so that a value cannot drive the terminal.
+func Printable(value string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, value)
 }
 
 // Duration writes a time in milliseconds, so that a column of them can be compared at a glance.

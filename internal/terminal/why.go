@@ -69,3 +69,12 @@ func describeStages(q *results.Query, refs []results.StageRef) string {
 	}
 	return strings.Join(parts, " and ")
 }
+
+// ConfFlags writes each setting as the flag that both spark-submit and aqebench take.
+func ConfFlags(settings map[string]string) []string {
+	flags := Settings(settings)
+	for i, pair := range flags {
+		flags[i] = "--conf " + pair
+	}
+	return flags
+}
