@@ -1,0 +1,285 @@
+package hashtable
+
+import (
+	"github.com/aqebench/aqebench/engine/memory"
+	"github.com/aqebench/aqebench/engine/types"
+	"github.com/aqebench/aqebench/engine/vector"
+)
+
+// addressing is how a Groups finds a key. It moves between the first two as ranges and counts change, and never leaves the last.
+type addressing uint8
+
+const (
+	direct addressing = iota // the packed keys index an array
+	packed                   // the packed keys are the directory's tags, so nothing is compared
+	hashed                   // any keys
+)
+
+// chunkRows is how many stored rows are worked on at a time.
+const chunkRows = 4096
+
+// Groups numbers distinct keys from 0 in the order in which they are first seen. NULL is a key like any other.
+type Groups struct {
+	account *memory.Account
+	keys    *memory.Rows
+	mode    addressing
+
+	fields    []field
+	interners []*interner // for the keys that are strings
+	array     []int32     // id+1 by packed keys
+	directory directory
+	// filling says that the last batch brought many new keys, which no branch predictor would foresee.
+	filling bool
+
+	lookup
+	ids, fresh []int32
+	runs       runs
+}
+
+// NewGroups returns a table for at least one key.
+func NewGroups(a *memory.Account, keys []types.Type) *Groups {
+	return &Groups{
+		account: a, keys: memory.NewRows(a, keys), array: make([]int32, 1),
+		fields: make([]field, len(keys)), interners: make([]*interner, len(keys)),
+	}
+}
+
+// Len returns the number of groups.
+func (g *Groups) Len() int { return g.keys.Rows }
+
+// Keys returns the keys of each group. They are valid until the next Assign or Reset.
+func (g *Groups) Keys() *vector.Batch { return &g.keys.Batch }
+
+// Reset forgets every group and keeps the memory.
+func (g *Groups) Reset() {
+	g.keys.Clear()
+	clear(g.directory.entries)
+	if g.mode != hashed {
+		clear(g.fields)
+		g.mode, g.array = direct, append(g.array[:0], 0)
+	}
+}
+
+// Assign returns the group of each row, adding those that are new. The result is valid until the next call.
+func (g *Groups) Assign(keys []*vector.Vector) ([]int32, error) {
+	if g.mode != direct && g.runs.find(keys) {
+		ids, err := g.assign(g.runs.heads(keys))
+		return g.runs.spread(ids), err
+	}
+	return g.assign(keys)
+}
+
+func (g *Groups) assign(keys []*vector.Vector) ([]int32, error) {
+	rows := keys[0].Len()
+	g.ids, g.fresh = vector.Resize(g.ids, rows), vector.Resize(g.fresh, rows)[:0]
+	if g.mode != hashed && (g.outgrown(rows) || !g.pack(keys)) {
+		g.rebuild(keys)
+	}
+	switch {
+	case g.mode != direct:
+		g.assignByDirectory(keys)
+	case g.filling:
+		g.assignFilling()
+	default:
+		g.assignDirect()
+	}
+	g.filling = len(g.fresh) > rows/32
+	return g.ids, g.store(keys)
+}
+
+func (g *Groups) store(keys []*vector.Vector) error {
+	if len(g.fresh) == 0 {
+		return nil
+	}
+	start := g.Len()
+	err := g.keys.AppendRows(&vector.Batch{Columns: keys}, g.fresh)
+	for _, stored := range g.keys.Columns {
+		if stored.Type.IsFloating() && err == nil {
+			for i, slot := range stored.Slots[start:] {
+				stored.Slots[start+i] = canonicalFloat(slot)
+			}
+		}
+	}
+	return err
+}
+
+func (g *Groups) assignDirect() {
+	array, ids := g.array, g.ids
+	for i, word := range g.hashes[:len(ids)] {
+		id := array[word]
+		if id == 0 {
+			g.fresh = append(g.fresh, int32(i))
+			id = int32(g.Len() + len(g.fresh))
+			array[word] = id
+		}
+		ids[i] = id - 1
+	}
+}
+
+func (g *Groups) assignFilling() {
+	array, ids, fresh := g.array, g.ids, g.fresh[:len(g.ids)]
+	first, count := int32(g.Len())+1, int32(0)
+	for i, word := range g.hashes[:len(ids)] {
+		id := array[word]
+		isNew := int32(bit(id == 0))
+		id |= (first + count) & -isNew
+		array[word], ids[i], fresh[count] = id, id-1, int32(i)
+		count += isNew
+	}
+	g.fresh = fresh[:count]
+}
+
+// assignByDirectory finds the known keys with loops over the whole batch, and then adds the others one by one, in order.
+func (g *Groups) assignByDirectory(keys []*vector.Vector) {
+	d, known := &g.directory, int32(g.Len())
+	g.finishHashes(keys)
+	d.reserve(g.account, g.Len()+len(g.ids))
+	g.candidates(d, g.ids)
+	if g.mode == hashed {
+		g.verify(g.ids, keys, g.keys.Columns)
+	}
+	g.rows = missing(g.rows, g.ids)
+	for _, row := range g.rows {
+		hash := g.hashes[row]
+		for at := d.home(hash); ; at = d.after(at) {
+			entry := d.entries[at]
+			if entry == 0 {
+				g.ids[row] = known + int32(len(g.fresh))
+				d.entries[at] = entryOf(hash, g.ids[row])
+				g.fresh = append(g.fresh, row)
+				break
+			}
+			if sameTag(entry, hash) && (g.mode == packed || g.isGroup(keys, row, idOf(entry))) {
+				g.ids[row] = idOf(entry)
+				break
+			}
+		}
+	}
+}
+
+// isGroup reports whether a row has the keys of a group, which may have begun in this batch.
+func (g *Groups) isGroup(keys []*vector.Vector, row, id int32) bool {
+	if known := int32(g.Len()); id >= known {
+		return equalRow(keys, row, keys, g.fresh[id-known])
+	}
+	return equalRow(keys, row, g.keys.Columns, id)
+}
+
+// finishHashes leaves in g.hashes what the directory wants. Unless the mode is hashed, they hold the packed keys.
+func (g *Groups) finishHashes(keys []*vector.Vector) {
+	if g.mode == hashed {
+		g.hash(keys, keys[0].Len())
+		return
+	}
+	for i, word := range g.hashes {
+		g.hashes[i] = scramble(word)
+	}
+}
+
+// pack leaves each row's packed keys in g.hashes, and reports whether all of them fit their fields.
+func (g *Groups) pack(keys []*vector.Vector) bool {
+	g.hashes = vector.Resize(g.hashes, keys[0].Len())
+	shift := 0
+	for c, key := range keys {
+		values, ok := g.integers(c, key)
+		if !ok || !g.fields[c].pack(g.hashes, shift, values, key.Nulls) {
+			return false
+		}
+		shift += g.fields[c].bits()
+	}
+	return true
+}
+
+// integers returns a column as integers that are equal exactly when its rows are, if that can be done cheaply.
+func (g *Groups) integers(c int, key *vector.Vector) ([]int64, bool) {
+	if !key.Type.IsBytes() {
+		return key.Slots, isInteger(key)
+	}
+	if g.interners[c] == nil {
+		g.interners[c] = newInterner(g.account, key.Type)
+	}
+	return g.interners[c].numbers(key)
+}
+
+func (g *Groups) packedBits() (total int) {
+	for c := range g.fields {
+		total += g.fields[c].bits()
+	}
+	return total
+}
+
+// suitsArray reports whether an array for all packed keys would be full enough, counting the rows to come as new.
+func (g *Groups) suitsArray(rows int) bool {
+	size, most := int64(1)<<g.packedBits(), int64(g.Len()+rows)
+	return size <= max(1024, min(64*most, 1<<20), 16*most)
+}
+
+// outgrown reports whether an array has become a better choice than the directory that is about to double.
+func (g *Groups) outgrown(rows int) bool {
+	return g.mode == packed && 2*(g.Len()+rows) > len(g.directory.entries) && g.suitsArray(rows)
+}
+
+// rebuild chooses a mode that suits both the stored keys and the batch, and indexes the stored keys anew.
+// Unless that mode is hashed, it leaves the batch packed.
+func (g *Groups) rebuild(keys []*vector.Vector) {
+	memory.Free(g.account, g.array)
+	memory.Free(g.account, g.directory.entries)
+	g.array, g.directory = nil, directory{}
+	switch {
+	case !g.widen(keys):
+		g.mode = hashed
+	case g.suitsArray(keys[0].Len()):
+		g.mode, g.array = direct, memory.AllocZeroed[int32](g.account, 1<<g.packedBits())
+	default:
+		g.mode = packed
+	}
+	if g.mode != direct {
+		g.directory.reserve(g.account, g.Len()+keys[0].Len())
+	}
+	for from := 0; from < g.Len(); from += chunkRows {
+		g.reindex(g.keys.Slice(from, min(from+chunkRows, g.Len())).Columns, int32(from))
+	}
+	if g.mode != hashed {
+		g.pack(keys)
+	}
+}
+
+func (g *Groups) reindex(stored []*vector.Vector, firstID int32) {
+	if g.mode != hashed {
+		g.pack(stored)
+	}
+	if g.mode == direct {
+		for i, word := range g.hashes {
+			g.array[word] = firstID + int32(i) + 1
+		}
+		return
+	}
+	g.finishHashes(stored)
+	for i, hash := range g.hashes {
+		g.directory.place(entryOf(hash, firstID+int32(i)))
+	}
+}
+
+// widen makes the fields hold the stored keys and the batch, and reports whether they still pack into a tag.
+func (g *Groups) widen(keys []*vector.Vector) bool {
+	for c, key := range keys {
+		if _, ok := g.integers(c, key); !ok {
+			return false
+		}
+		e := emptyExtent()
+		if in := g.interners[c]; in != nil {
+			if in.crowded(key) {
+				return false
+			}
+			e = extent{hi: int64(in.strings.Len()) - 1, nulls: key.Nulls != nil}
+			g.fields[c].placed = true
+		} else {
+			stored := g.keys.Columns[c]
+			e = e.with(key.Slots, key.Nulls).with(stored.Slots, stored.Nulls)
+		}
+		if g.fields[c].cover(e); g.packedBits() > maxPackedBits {
+			return false
+		}
+	}
+	return true
+}
