@@ -18,7 +18,8 @@ var presets = map[string]map[string]string{
 		DatabricksEmptyRelation.Key: "true",
 	},
 	"max": {
-		SparkSizes.Key: "false",
+		SparkSizes.Key:             "false",
+		SkipPartialAggregation.Key: "true",
 	},
 }
 
