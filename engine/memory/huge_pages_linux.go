@@ -6,12 +6,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const hugePage = 2 << 20
+const (
+	hugePage = 2 << 20
+	// Small queries never ask for a buffer this large, and so never pay for clearing a huge page.
+	largeBuffer = 256 << 10
+)
 
-// preferHugePages saves page faults and address translations in a large buffer.
+// preferHugePages saves page faults and address translations in the stretch of the heap around a large buffer.
 func preferHugePages(buffer []byte) {
-	skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(buffer))) % hugePage)
-	if whole := (len(buffer) - skip) / hugePage * hugePage; whole > 0 {
-		_ = unix.Madvise(buffer[skip:skip+whole], unix.MADV_HUGEPAGE) // only advice
+	if len(buffer) < largeBuffer {
+		return
 	}
+	address := uintptr(unsafe.Pointer(unsafe.SliceData(buffer)))
+	start, end := address&^(hugePage-1), (address+uintptr(len(buffer))+hugePage-1)&^(hugePage-1)
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_HUGEPAGE) // only advice
 }

@@ -25,6 +25,20 @@ func (r *Rows) Reserve(rows int) {
 	}
 }
 
+// Growth estimates how many more bytes the rows would need at once to take in src.
+func (r *Rows) Growth(src *vector.Batch) int64 {
+	growth := 0
+	for _, column := range r.Columns {
+		if column.Len()+src.Rows > cap(column.Slots) {
+			growth += 8 * max(src.Rows, cap(column.Slots))
+		}
+		if rows := column.Len(); rows > 0 && len(column.Bytes)/rows*(rows+2*src.Rows) > cap(column.Bytes) {
+			growth += 2 * cap(column.Bytes)
+		}
+	}
+	return int64(growth)
+}
+
 // Append copies all of src's rows to the end.
 func (r *Rows) Append(src *vector.Batch) error {
 	r.Reserve(src.Rows)

@@ -28,27 +28,44 @@ func (f *File) NewRun(columns []types.Type) *Run { return &Run{file: f, columns:
 // Rows returns the number of rows written.
 func (r *Run) Rows() int64 { return r.rows }
 
+// Len returns the number of batches written.
+func (r *Run) Len() int { return len(r.frames) }
+
 // Write adds a batch. Readers get it back as one batch, without its dictionaries.
 func (r *Run) Write(b *vector.Batch) error {
 	if b.Rows == 0 {
 		return nil
 	}
+	return r.WriteParts(b, []int32{int32(b.Rows)})
+}
+
+// WriteParts adds b, in one write, as a batch for each of the rising row numbers in ends.
+func (r *Run) WriteParts(b *vector.Batch, ends []int32) error {
 	e := encoder{account: r.file.account}
 	defer func() { Free(e.account, e.data) }()
-	for _, column := range b.Columns {
-		if err := e.column(column); err != nil {
-			return err
+	first, from := len(r.frames), 0
+	for _, end := range ends {
+		start := len(e.data)
+		for _, column := range b.Columns {
+			part := column.Slice(from, int(end))
+			if err := e.column(&part); err != nil {
+				return err
+			}
 		}
+		r.frames = append(r.frames, frame{int64(start), len(e.data) - start, int(end) - from})
+		from = int(end)
 	}
 	at, err := r.file.Append(e.data)
-	r.frames = append(r.frames, frame{at, len(e.data), b.Rows})
-	r.rows += int64(b.Rows)
+	for i := range r.frames[first:] {
+		r.frames[first+i].at += at
+	}
+	r.rows += int64(from)
 	return err
 }
 
 // Reader reads the run from its start.
-func (r *Run) Reader() vector.Reader {
-	return &runReader{run: r, batch: vector.NewBatch(r.columns)}
+func (r *Run) Reader() *RunReader {
+	return &RunReader{run: r, batch: vector.NewBatch(r.columns)}
 }
 
 // encoder lays out each column as sections, each a length and that many bytes padded to a multiple of 8:
@@ -111,14 +128,19 @@ func (e *encoder) reserve(size int) int {
 
 func pad8(n int) int { return (n + 7) &^ 7 }
 
-type runReader struct {
+// RunReader is a vector.Reader of a Run.
+type RunReader struct {
 	run        *Run
 	next       int
 	data, rest []byte
 	batch      *vector.Batch
 }
 
-func (r *runReader) Next() (*vector.Batch, error) {
+// SkipTo makes the run's batch number i the next.
+func (r *RunReader) SkipTo(i int) { r.next = i }
+
+// Next implements vector.Reader.
+func (r *RunReader) Next() (*vector.Batch, error) {
 	if r.next == len(r.run.frames) {
 		r.Close()
 		return nil, nil
@@ -136,7 +158,7 @@ func (r *runReader) Next() (*vector.Batch, error) {
 	return r.batch, nil
 }
 
-func (r *runReader) column(v *vector.Vector) {
+func (r *RunReader) column(v *vector.Vector) {
 	v.Slots, v.Nulls, v.Highs = View[int64](r.section()), View[bool](r.section()), View[int64](r.section())
 	switch {
 	case v.Type.IsBytes():
@@ -146,14 +168,15 @@ func (r *runReader) column(v *vector.Vector) {
 	}
 }
 
-func (r *runReader) section() []byte {
+func (r *RunReader) section() []byte {
 	size := int(binary.LittleEndian.Uint64(r.rest))
 	content := r.rest[8 : 8+size : 8+size]
 	r.rest = r.rest[8+pad8(size):]
 	return content
 }
 
-func (r *runReader) Close() {
+// Close implements vector.Reader.
+func (r *RunReader) Close() {
 	Free(r.run.file.account, r.data)
 	r.data = nil
 }
