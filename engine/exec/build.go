@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"slices"
 
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/memory"
@@ -19,11 +18,13 @@ type pipeline struct {
 	columns []*expr.Expr
 	// open may be called from several tasks at once, and more than once for a partition.
 	open func(t *task, partition int) (vector.Reader, error)
+	// rows, if not nil, tells how many rows a partition has.
+	rows func(partition int) int64
 }
 
 // then returns a pipeline that passes each of p's partitions through an operator. If wrap fails, then closes the input.
 func (p *pipeline) then(columns []*expr.Expr, wrap func(t *task, input vector.Reader) (vector.Reader, error)) *pipeline {
-	return &pipeline{p.partitions, columns, func(t *task, partition int) (vector.Reader, error) {
+	return &pipeline{partitions: p.partitions, columns: columns, open: func(t *task, partition int) (vector.Reader, error) {
 		input, err := p.open(t, partition)
 		if err != nil {
 			return nil, err
@@ -61,9 +62,61 @@ func (b *builder) close() {
 
 // build returns a pipeline that has at least those of n's columns that are in need, in any order.
 func (b *builder) build(n *plan.Node, need expr.ColumnSet) (*pipeline, error) {
+	if scan, filters := scanBelow(n); scan != nil {
+		return b.buildScan(scan, filters, need)
+	}
 	switch op := n.Op.(type) {
+	case *plan.Scan:
+		return b.buildCacheScan(op, need), nil
+	case *plan.Range:
+		return b.buildRange(op), nil
+	case *plan.Values:
+		return b.buildValues(op, need), nil
+	case *plan.OneRow:
+		return b.heldRows([][]*vector.Batch{{{Rows: 1}}}, nil, nil), nil
+	case *plan.Empty:
+		return b.heldRows(nil, nil, op.Columns), nil
+	case *plan.Stage:
+		return b.buildStage(op, need)
+	case *plan.ShuffleRead:
+		return b.buildShuffleRead(n.Child().Op.(*plan.Stage), op, need), nil
+	case *plan.Project:
+		return b.buildExactly(n.Child(), need.Keep(op.List))
+	case *plan.Filter:
+		return b.buildFilter(n, op, need)
+	case *plan.LocalLimit:
+		return b.buildLimit(n, op.N, 0, need)
+	case *plan.GlobalLimit:
+		return b.buildLimit(n, op.N, op.Offset, need)
+	case *plan.Union:
+		return b.buildUnion(n, op, need)
+	case *plan.Coalesce:
+		return b.buildCoalesce(n, op, need)
+	case *plan.Expand:
+		return b.buildExpand(n, op, need)
+	case *plan.Explode:
+		return b.buildExplode(n, op, need)
+	case *plan.Sort:
+		return b.buildSort(n, op, need)
+	case *plan.TopK:
+		return b.buildTopK(n, op, need)
+	case *plan.PhysicalAggregate:
+		return b.buildAggregate(n, op)
+	case *plan.PhysicalJoin:
+		return b.buildMergeJoin(n, op, need)
 	default:
 		return nil, types.Errorf("INTERNAL_ERROR", "the executor cannot run a %T", op)
+	}
+}
+
+func (b *builder) buildStage(stage *plan.Stage, need expr.ColumnSet) (*pipeline, error) {
+	switch stage.Kind {
+	case results.CacheStage:
+		scan := *stage.Plan.Op.(*plan.Scan)
+		scan.Columns = stage.Columns
+		return b.buildCacheScan(&scan, need), nil
+	default:
+		return b.buildShuffleRead(stage, nil, need), nil
 	}
 }
 
@@ -81,14 +134,4 @@ func needing(n *plan.Node, need expr.ColumnSet, used ...*expr.Expr) expr.ColumnS
 	all := expr.Defined(need.Keep(n.Output))
 	all.AddUsed(used...)
 	return all
-}
-
-// project returns a pipeline that computes list from the input's columns.
-func (b *builder) project(input *pipeline, list []*expr.Expr) *pipeline {
-	if slices.EqualFunc(list, input.columns, (*expr.Expr).Same) {
-		return input
-	}
-	return input.then(expr.Refs(list), func(_ *task, reader vector.Reader) (vector.Reader, error) {
-		return reader, nil
-	})
 }

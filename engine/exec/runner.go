@@ -14,7 +14,6 @@ import (
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/plan"
-	"github.com/aqebench/aqebench/engine/vector"
 )
 
 // Options is what a query runs with.
@@ -67,7 +66,11 @@ func (r *Runner) Run(ctx context.Context, root *plan.Node) (*plan.StageResult, e
 	defer b.close()
 	var result *plan.StageResult
 	err := guarded(func() (err error) {
-		switch root.Op.(type) {
+		switch op := root.Op.(type) {
+		case *plan.Shuffle:
+			result, err = b.runShuffle(root, op)
+		case *plan.CollectLimit:
+			result, err = b.collectLimit(root, op)
 		default:
 			result, err = b.collect(root)
 		}
@@ -77,15 +80,5 @@ func (r *Runner) Run(ctx context.Context, root *plan.Node) (*plan.StageResult, e
 		return nil, err
 	}
 	result.Tasks = b.tasks
-	return result, nil
-}
-
-// collect runs a node and keeps its rows.
-func (b *builder) collect(n *plan.Node) (*plan.StageResult, error) {
-	input, err := b.buildExactly(n, n.Output)
-	if err != nil {
-		return nil, err
-	}
-	result := &plan.StageResult{Partitions: make([][]*vector.Batch, input.partitions)}
 	return result, nil
 }

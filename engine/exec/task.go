@@ -30,6 +30,13 @@ func (t *task) account(operator string) *memory.Account {
 	return a
 }
 
+func (t *task) close() {
+	for _, a := range t.accounts {
+		t.figures.BytesSpilled += a.Spilled()
+		a.Close()
+	}
+}
+
 // drain opens a partition and hands each of its batches to use.
 func (t *task) drain(p *pipeline, partition int, use func(*vector.Batch) error) error {
 	reader, err := p.open(t, partition)
@@ -71,10 +78,7 @@ func (b *builder) runTasks(count int, work func(*task) error) error {
 		pprof.SetGoroutineLabels(ctx)
 		t, start := &task{ctx: ctx, index: index, budget: b.Memory}, time.Now()
 		err := guarded(func() error { return work(t) })
-		for _, a := range t.accounts {
-			t.figures.BytesSpilled += a.Spilled()
-			a.Close()
-		}
+		t.close()
 		t.figures.Start, t.figures.Duration, t.figures.Slot = start.Sub(b.Start), time.Since(start), slot
 		figures[index] = t.figures
 		group.end(index, err)
