@@ -127,3 +127,13 @@ func (e *Expr) Substitute(named []*Expr) *Expr {
 func Position(named []*Expr, id ID) int {
 	return slices.IndexFunc(named, func(e *Expr) bool { return e.ID == id })
 }
+
+// NormalizeFloats returns e with -0.0 turned into 0.0 and every NaN into one, so that equal keys have equal bits.
+// An expression of any other type is returned as it is.
+func NormalizeFloats(e *Expr) *Expr {
+	const name = "normalize_float"
+	if !e.Type.IsFloating() || e.Is(name) {
+		return e
+	}
+	return &Expr{Kind: Call, Name: name, Type: e.Type, Nullable: e.Nullable, Args: []*Expr{e}}
+}

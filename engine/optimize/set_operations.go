@@ -1,0 +1,66 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/plan"
+	"github.com/aqebench/aqebench/engine/types"
+)
+
+// replaceSetOperation turns INTERSECT and EXCEPT into joins, and their ALL forms into counting.
+func (o *optimizer) replaceSetOperation(n *plan.Node) *plan.Node {
+	op, ok := plan.As[*plan.SetOperation](n)
+	if !ok {
+		return n
+	}
+	left, right := n.Children[plan.Left], n.Children[plan.Right]
+	switch {
+	case op.All && op.Except:
+		return o.exceptAll(left, right)
+	case op.All:
+		return o.intersectAll(left, right)
+	}
+	join := &plan.Join{Type: plan.LeftSemi, Cond: expr.AllOf(pairwise(expr.NullSafeEqual, left.Output, right.Output))}
+	if op.Except {
+		join.Type = plan.LeftAnti
+	}
+	return distinct(plan.New(join, left, right))
+}
+
+func distinct(n *plan.Node) *plan.Node {
+	return plan.New(&plan.Aggregate{Keys: n.Output, List: n.Output}, n)
+}
+
+func (o *optimizer) exceptAll(left, right *plan.Node) *plan.Node {
+	both := plan.New(&plan.Union{}, o.tagged(left, integer(types.BigInt, 1)), o.tagged(right, integer(types.BigInt, -1)))
+	columns, surplus := both.Output[1:], o.alias(o.call("sum", both.Output[0]), "sum")
+	counted := plan.New(&plan.Aggregate{Keys: columns, List: append(slices.Clone(columns), surplus)}, both)
+	return o.replicate(columns, surplus.Ref(), filter([]*expr.Expr{isPositive(surplus.Ref())}, counted))
+}
+
+func (o *optimizer) intersectAll(left, right *plan.Node) *plan.Node {
+	present, absent := expr.NewBool(true), expr.NewNull(types.Of(types.Boolean))
+	both := plan.New(&plan.Union{}, o.tagged(left, present, absent), o.tagged(right, absent, present))
+	columns := both.Output[2:]
+	inLeft, inRight := o.alias(o.call("count", both.Output[0]), "vcol1_count"), o.alias(o.call("count", both.Output[1]), "vcol2_count")
+	counted := plan.New(&plan.Aggregate{Keys: columns, List: append([]*expr.Expr{inLeft, inRight}, columns...)}, both)
+	shared := filter([]*expr.Expr{isPositive(inLeft.Ref()), isPositive(inRight.Ref())}, counted)
+	return o.replicate(columns, o.call("least", inLeft.Ref(), inRight.Ref()), shared)
+}
+
+func isPositive(count *expr.Expr) *expr.Expr {
+	return expr.NewPredicate(expr.Greater, count, integer(types.BigInt, 0))
+}
+
+// tagged returns n with constant columns in front.
+func (o *optimizer) tagged(n *plan.Node, tags ...*expr.Expr) *plan.Node {
+	return project(slices.Concat(expr.Map(tags, func(tag *expr.Expr) *expr.Expr { return o.alias(tag, "vcol") }), n.Output), n)
+}
+
+// replicate gives each row of input as many times as count says.
+func (o *optimizer) replicate(columns []*expr.Expr, count *expr.Expr, input *plan.Node) *plan.Node {
+	copies := o.call("sequence", integer(types.BigInt, 1), count)
+	element := expr.NewColumn(o.ids.Next(), "copy", types.Of(types.BigInt), false)
+	return project(columns, plan.New(&plan.Explode{Array: copies, Keep: columns, Element: element}, input))
+}

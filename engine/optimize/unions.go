@@ -1,0 +1,68 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/plan"
+)
+
+// forInput returns a function that rewrites an expression on n's columns to read input's, by position.
+func forInput(n, input *plan.Node) func(*expr.Expr) *expr.Expr {
+	byID := make(map[expr.ID]*expr.Expr, len(n.Output))
+	for i, column := range n.Output {
+		byID[column.ID] = input.Output[i]
+	}
+	return func(e *expr.Expr) *expr.Expr { return replaceColumns(e, byID) }
+}
+
+// pushProjectionThroughUnion computes a projection in each input of a union instead of above it.
+func (o *optimizer) pushProjectionThroughUnion(n *plan.Node) *plan.Node {
+	op, ok := plan.As[*plan.Project](n)
+	if !ok || !plan.Is[*plan.Union](n.Child()) || !all(op.List, expr.Deterministic) {
+		return n
+	}
+	union := n.Child()
+	return union.MapChildren(func(input *plan.Node) *plan.Node {
+		list := expr.Map(op.List, forInput(union, input))
+		if input != union.Child() {
+			list = expr.Map(list, func(item *expr.Expr) *expr.Expr {
+				if item.Kind == expr.Alias {
+					return o.alias(item.Args[0], item.Name)
+				}
+				return item
+			})
+		}
+		return plan.New(&plan.Project{List: list}, input)
+	})
+}
+
+// combineUnions flattens a union of unions. Under DISTINCT, an inner DISTINCT goes too.
+func (o *optimizer) combineUnions(n *plan.Node) *plan.Node {
+	switch {
+	case plan.Is[*plan.Union](n):
+		return n.WithChildren(o.unionInputs(n, false)...)
+	case isDistinctUnion(n):
+		return n.WithChildren(n.Child().WithChildren(o.unionInputs(n.Child(), true)...))
+	}
+	return n
+}
+
+func isDistinctUnion(n *plan.Node) bool {
+	op, ok := plan.As[*plan.Aggregate](n)
+	return ok && plan.Is[*plan.Union](n.Child()) && sameList(op.Keys, n.Child().Output) && sameList(op.List, op.Keys)
+}
+
+func (o *optimizer) unionInputs(n *plan.Node, distinct bool) []*plan.Node {
+	if distinct && isDistinctUnion(n) {
+		n = n.Child()
+	}
+	if n = o.pushProjectionThroughUnion(n); !plan.Is[*plan.Union](n) {
+		return []*plan.Node{n}
+	}
+	inputs := make([][]*plan.Node, len(n.Children))
+	for i, input := range n.Children {
+		inputs[i] = o.unionInputs(input, distinct)
+	}
+	return slices.Concat(inputs...)
+}
