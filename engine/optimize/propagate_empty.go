@@ -7,9 +7,9 @@ import (
 	"github.com/aqebench/aqebench/engine/plan"
 )
 
-// PropagateEmptyStages replaces with plan.Empty the operators that an input without rows leaves with none,
+// PropagateEmpty replaces with plan.Empty the operators that an input without rows leaves with none,
 // and simplifies the joins and unions that it does not. It reads the row counts of finished stages.
-func PropagateEmptyStages(root *plan.Node) *plan.Node {
+func PropagateEmpty(root *plan.Node) *plan.Node {
 	return propagateEmpty(root, func(columns []*expr.Expr) *plan.Node { return plan.New(&plan.Empty{Columns: columns}) })
 }
 
