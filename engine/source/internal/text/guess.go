@@ -3,6 +3,7 @@ package text
 import (
 	"time"
 
+	"github.com/aqebench/aqebench/engine/internal/decimal"
 	"github.com/aqebench/aqebench/engine/types"
 )
 
@@ -105,7 +106,8 @@ func Parse(t types.Type, b []byte, zone *time.Location) (v types.Value, ok bool)
 		v.Int, ok = Int(b)
 		ok = ok && v.Int<<unused>>unused == v.Int
 	case types.Decimal:
-		v.High, v.Int, ok = Decimal(b, int(t.Precision), int(t.Scale))
+		number, valid, fits := decimal.Parse(view(b), int(t.Scale), decimal.HalfUp)
+		v.High, v.Int, ok = number.Hi, int64(number.Lo), valid && fits && number.Fits(int(t.Precision))
 	case types.Float, types.Double:
 		f, valid := Float(b)
 		if t.Kind == types.Float {

@@ -3,7 +3,6 @@ package text
 
 import (
 	"math"
-	"math/bits"
 	"strconv"
 	"unsafe"
 )
@@ -78,55 +77,6 @@ func longFloat(b []byte) (float64, bool) {
 	}
 	f, err := strconv.ParseFloat(view(b), 64)
 	return f, err == nil || math.IsInf(f, 0)
-}
-
-// Decimal reads digits with an optional point as a decimal's unscaled value, rounding half away from zero.
-func Decimal(b []byte, precision, scale int) (high, low int64, ok bool) {
-	digits, negative := cutSign(b)
-	var hi, lo uint64
-	significant, places, pastPoint, roundUp := 0, 0, false, false
-	push := func(digit byte) {
-		carry, product := bits.Mul64(lo, 10)
-		sum, overflow := bits.Add64(product, uint64(digit), 0)
-		if hi, lo = hi*10+carry+overflow, sum; significant > 0 || digit > 0 {
-			significant++
-		}
-	}
-	nines := true
-	for _, c := range digits {
-		switch {
-		case c == '.' && !pastPoint:
-			pastPoint = true
-			continue
-		case c-'0' > 9:
-			return 0, 0, false
-		case !pastPoint || places < scale:
-			push(c - '0')
-			nines = nines && (c == '9' || significant == 0)
-		case places == scale:
-			roundUp = c >= '5'
-		}
-		if ok = true; pastPoint {
-			places++
-		}
-	}
-	for ; places < scale; places++ {
-		push(0)
-	}
-	if roundUp {
-		if lo++; lo == 0 {
-			hi++
-		}
-		if nines {
-			significant++
-		}
-	}
-	if negative {
-		var borrow uint64
-		lo, borrow = bits.Sub64(0, lo, 0)
-		hi = -hi - borrow
-	}
-	return int64(hi), int64(lo), ok && significant <= precision
 }
 
 // Bool reads true or false in either case, as 1 or 0.

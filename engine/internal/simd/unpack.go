@@ -1,0 +1,23 @@
+package simd
+
+import "encoding/binary"
+
+// Unpack fills dst with values of width bits, at most 32, that are packed low bit first from the given bit of src.
+// It returns the largest.
+func Unpack(dst []int32, src []byte, bit, width int) (largest uint32) {
+	mask := uint32(1<<width - 1)
+	src = src[:cap(src)] // bits past the last value are loaded but not used
+	for i := range dst {
+		var word uint64
+		if at := bit >> 3; at+8 <= len(src) {
+			word = binary.LittleEndian.Uint64(src[at : at+8])
+		} else {
+			var last [8]byte
+			copy(last[:], src[at:])
+			word = binary.LittleEndian.Uint64(last[:])
+		}
+		value := uint32(word>>(bit&7)) & mask
+		dst[i], largest, bit = int32(value), max(largest, value), bit+width
+	}
+	return largest
+}
