@@ -100,6 +100,10 @@ func (b *builder) build(n *plan.Node, need expr.ColumnSet) (*pipeline, error) {
 		return b.buildSort(n, op, need)
 	case *plan.TopK:
 		return b.buildTopK(n, op, need)
+	case *plan.Window:
+		return b.buildWindow(n, op, need)
+	case *plan.WindowGroupLimit:
+		return b.buildWindowGroupLimit(n, op, need)
 	case *plan.PhysicalAggregate:
 		return b.buildAggregate(n, op)
 	case *plan.PhysicalJoin:
