@@ -69,6 +69,8 @@ func (r *Runner) Run(ctx context.Context, root *plan.Node) (*plan.StageResult, e
 		switch op := root.Op.(type) {
 		case *plan.Shuffle:
 			result, err = b.runShuffle(root, op)
+		case *plan.Write:
+			result, err = b.runWrite(root, op)
 		case *plan.CollectLimit:
 			result, err = b.collectLimit(root, op)
 		default:
