@@ -232,7 +232,7 @@ func WithFiles(t plan.Table, paths []string) plan.Table {
 	return &narrowed
 }
 
-// Refresh returns t as its files are now: t itself if none has come, gone or changed.
+// Refresh returns t as its files are now: t itself if none has come, gone or changed, and no scan has met a StaleSample.
 func Refresh(t plan.Table) (plan.Table, error) {
 	table, ok := t.(*fileTable)
 	if !ok {
@@ -242,7 +242,10 @@ func Refresh(t plan.Table) (plan.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.EqualFunc(files, table.files, func(a, b file) bool {
+	options := table.options
+	if sampled, ok := table.storage.(*csvStorage); ok && sampled.mismatched.Load() {
+		options.surveyAll = true
+	} else if slices.EqualFunc(files, table.files, func(a, b file) bool {
 		return a.path == b.path && a.size == b.size && a.modified.Equal(b.modified)
 	}) {
 		return t, nil
@@ -250,5 +253,5 @@ func Refresh(t plan.Table) (plan.Table, error) {
 	if len(files) == 0 {
 		return WithFiles(t, nil), nil
 	}
-	return Open(table.name, table.path, table.options)
+	return Open(table.name, table.path, options)
 }

@@ -19,6 +19,9 @@ type Options struct {
 	// Zone is that of timestamps in CSV files and folder names that give none. Nil means UTC.
 	Zone *time.Location
 	CSV  CSVOptions
+
+	// surveyAll bases a CSV table on all its rows, however many.
+	surveyAll bool
 }
 
 // CSVOptions overrides what is otherwise worked out from a CSV file's first lines.

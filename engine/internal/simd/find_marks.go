@@ -1,0 +1,14 @@
+package simd
+
+// FindMarks writes the position of each byte of data that is a, b or c to dst, and returns their number.
+// dst is at least as long as data.
+func FindMarks(dst []int32, data []byte, a, b, c byte) int {
+	var marked [256]uint8
+	marked[a], marked[b], marked[c] = 1, 1, 1
+	found := 0
+	for i, x := range data {
+		dst[found] = int32(i)
+		found += int(marked[x])
+	}
+	return found
+}

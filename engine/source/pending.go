@@ -1,7 +1,0 @@
-package source
-
-import (
-	"errors"
-)
-
-func describeCSV(*fileTable, func(string) bool) (storage, error) { return nil, errors.ErrUnsupported }
