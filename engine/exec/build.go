@@ -107,7 +107,12 @@ func (b *builder) build(n *plan.Node, need expr.ColumnSet) (*pipeline, error) {
 	case *plan.PhysicalAggregate:
 		return b.buildAggregate(n, op)
 	case *plan.PhysicalJoin:
-		return b.buildMergeJoin(n, op, need)
+		if op.Method == plan.SortMerge {
+			return b.buildMergeJoin(n, op, need)
+		}
+		return b.buildHashJoin(n, op, need)
+	case *plan.RuntimeFilter:
+		return b.buildRuntimeFilter(n, op, need)
 	default:
 		return nil, types.Errorf("INTERNAL_ERROR", "the executor cannot run a %T", op)
 	}
@@ -115,6 +120,8 @@ func (b *builder) build(n *plan.Node, need expr.ColumnSet) (*pipeline, error) {
 
 func (b *builder) buildStage(stage *plan.Stage, need expr.ColumnSet) (*pipeline, error) {
 	switch stage.Kind {
+	case results.BroadcastStage:
+		return b.buildBroadcastRead(stage.Result.Data.(*broadcast), stage.Columns, need), nil
 	case results.CacheStage:
 		scan := *stage.Plan.Op.(*plan.Scan)
 		scan.Columns = stage.Columns

@@ -40,6 +40,10 @@ func scanBelow(n *plan.Node) (*plan.Scan, []*plan.Node) {
 		if scan, filters := scanBelow(n.Child()); scan != nil && expr.Deterministic(op.Cond) {
 			return scan, append(filters, n)
 		}
+	case *plan.RuntimeFilter:
+		if scan, filters := scanBelow(n.Child()); scan != nil {
+			return scan, append(filters, n)
+		}
 	}
 	return nil, nil
 }
@@ -53,6 +57,12 @@ func (b *builder) buildScan(scan *plan.Scan, filters []*plan.Node, need expr.Col
 			for _, cond := range expr.Conjuncts(op.Cond) {
 				request.Predicates = append(request.Predicates, source.Predicate{Cond: cond})
 			}
+		case *plan.RuntimeFilter:
+			predicate, err := b.runtimePredicate(op, scan.Columns)
+			if err != nil {
+				return nil, err
+			}
+			request.Predicates = append(request.Predicates, predicate)
 		}
 	}
 	tasks, err := source.Plan(request)

@@ -71,6 +71,8 @@ func (r *Runner) Run(ctx context.Context, root *plan.Node) (*plan.StageResult, e
 			result, err = b.runShuffle(root, op)
 		case *plan.Write:
 			result, err = b.runWrite(root, op)
+		case *plan.Broadcast:
+			result, err = b.runBroadcast(root, op)
 		case *plan.CollectLimit:
 			result, err = b.collectLimit(root, op)
 		default:

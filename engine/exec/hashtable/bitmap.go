@@ -25,23 +25,29 @@ func maxBitmap(rows int, shared bool) uint64 {
 	return most
 }
 
-// newBitmap returns an empty bitmap for the keys, or nil unless they are integers in a box of at most limit points.
-func newBitmap(a *memory.Account, keys []*vector.Vector, limit uint64) *bitmap {
-	b := &bitmap{size: 1}
-	for _, key := range keys {
-		if !isInteger(key) {
-			return nil
+// extentsOf returns the extent of each key: an empty one unless it is an integer, and some point if it has only NULLs.
+func extentsOf(keys []*vector.Vector) []extent {
+	extents := make([]extent, len(keys))
+	for c, key := range keys {
+		if extents[c] = emptyExtent(); isInteger(key) {
+			if extents[c] = extents[c].with(key.Slots, key.Nulls); extents[c].lo > extents[c].hi {
+				extents[c] = extent{}
+			}
 		}
-		e := emptyExtent().with(key.Slots, key.Nulls)
-		if e.lo > e.hi {
-			e = extent{}
-		}
-		if e.span() >= limit/b.size {
-			return nil
-		}
-		b.extents, b.size = append(b.extents, e), b.size*(e.span()+1)
 	}
-	if len(keys) == 1 {
+	return extents
+}
+
+// newBitmap returns an empty bitmap, or nil unless the keys are integers in a box of at most limit points.
+func newBitmap(a *memory.Account, extents []extent, limit uint64) *bitmap {
+	b := &bitmap{extents: extents, size: 1}
+	for _, e := range extents {
+		if e.lo > e.hi || e.span() >= limit/b.size {
+			return nil
+		}
+		b.size *= e.span() + 1
+	}
+	if len(extents) == 1 {
 		b.base = b.extents[0].lo
 	}
 	b.words = memory.AllocZeroed[uint64](a, int(b.size/64+1))

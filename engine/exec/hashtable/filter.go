@@ -14,16 +14,17 @@ const bloomBitsPerKey = 12
 // Filter tells which keys may be in a set: exactly for dense integers, and otherwise by a Bloom filter
 // that keeps each key's bits in one word. Once built it is only read, by any number of Testers.
 type Filter struct {
-	exact *bitmap
-	bloom []uint64
-	shift uint8
+	extents []extent
+	exact   *bitmap
+	bloom   []uint64
+	shift   uint8
 }
 
 // NewFilter returns a filter for the rows of keys.
 func NewFilter(ctx context.Context, a *memory.Account, keys []*vector.Vector) (*Filter, error) {
 	all := &vector.Batch{Columns: keys, Rows: keys[0].Len()}
-	f := &Filter{exact: newBitmap(a, keys, maxBitmap(all.Rows, true))}
-	if f.exact != nil {
+	f := &Filter{extents: extentsOf(keys)}
+	if f.exact = newBitmap(a, f.extents, maxBitmap(all.Rows, true)); f.exact != nil {
 		var scratch []int64
 		return f, inChunks(ctx, all, func(_ int, keys []*vector.Vector) { f.exact.add(f.exact.positions(keys, &scratch)) })
 	}
@@ -40,6 +41,12 @@ func NewFilter(ctx context.Context, a *memory.Account, keys []*vector.Vector) (*
 
 func bloomBits(hash uint64) uint64 {
 	return 1<<(hash>>10%64) | 1<<(hash>>16%64) | 1<<(hash>>22%64) | 1<<(hash>>28%64)
+}
+
+// Bounds returns the least and greatest slot of a key, if it is an integer.
+func (f *Filter) Bounds(key int) (lo, hi int64, known bool) {
+	e := f.extents[key]
+	return e.lo, e.hi, e.lo <= e.hi
 }
 
 // Tester applies a Filter for one goroutine.

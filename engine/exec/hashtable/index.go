@@ -30,8 +30,11 @@ func MaxIndexBytes(rows int) int64 { return int64(8*entriesFor(rows) + 8*rows) }
 // NewIndex indexes the rows of keys, which must stay as they are. Shared says that many tasks will probe it.
 func NewIndex(ctx context.Context, a *memory.Account, keys []*vector.Vector, shared bool) (*Index, error) {
 	x, all := &Index{}, &vector.Batch{Columns: keys, Rows: keys[0].Len()}
-	if set := newBitmap(a, keys, maxBitmap(all.Rows, shared)); set != nil {
+	if set := newBitmap(a, extentsOf(keys), maxBitmap(all.Rows, shared)); set != nil {
 		return x, x.buildDense(ctx, a, all, set)
+	}
+	if err := a.Admit(MaxIndexBytes(all.Rows)); err != nil {
+		return nil, err
 	}
 	return x, x.buildHashed(ctx, a, all)
 }
