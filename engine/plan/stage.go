@@ -10,10 +10,12 @@ import (
 type Stage struct {
 	Ref  results.StageRef
 	Kind results.StageKind
-	// Plan is what runs: its root is the Shuffle, the Broadcast or the cache's Scan.
+	// Plan is what runs: its root is the Shuffle, the Broadcast, the cache's Scan or the query's own root.
 	Plan *Node
 	// Columns match Plan's output by position.
 	Columns []*expr.Expr
+	// Original identifies the exchange as it stood before the rules reshaped the reads below it.
+	Original Fingerprint
 	// Reused says that the stage shares the output of an equal one, whose Plan it holds.
 	Reused bool
 	// Result is nil until the planner hears that the stage has ended. It is the only part of a plan that ever changes.
@@ -22,6 +24,12 @@ type Stage struct {
 
 func (o *Stage) output([]*Node) []*expr.Expr { return o.Columns }
 func (o *Stage) mapped(*mapper) Op           { return o }
+
+// Adaptive is Spark's AdaptiveSparkPlan: a leaf that holds a query's plans, for show. Final is nil until the query has run.
+type Adaptive struct{ Initial, Final *Node }
+
+func (o *Adaptive) output([]*Node) []*expr.Expr { return o.Initial.Output }
+func (o *Adaptive) mapped(*mapper) Op           { return o }
 
 // StageResult is what a finished stage produced.
 type StageResult struct {
