@@ -91,3 +91,10 @@ func (o *StageLeaf) KnownRows() (rows int64, known bool) {
 	}
 	return stage.Result.Rows, true
 }
+
+// HotKey is a frequent key of a shuffle's reducer.
+type HotKey struct {
+	Text string
+	// Share is the part of the reducer's rows that have the key.
+	Share float64
+}

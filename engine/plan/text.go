@@ -221,3 +221,6 @@ func (n *Node) Subqueries() []*expr.Expr {
 	})
 	return all
 }
+
+// ExprText writes an expression without column ids.
+func ExprText(e *expr.Expr) string { return Printer{Style: StableStyle}.describer().expr(e) }

@@ -219,3 +219,8 @@ func Promised(n *plan.Node) (Requirement, bool) {
 func isUserHash(op *plan.Shuffle) bool {
 	return op.Partitioning.Kind == plan.Hash && (op.Origin == plan.RepartitionByCol || op.Origin == plan.RepartitionByNum)
 }
+
+// NeedsDistribution reports whether a physical node needs any input partitioned in some way.
+func NeedsDistribution(n *plan.Node) bool {
+	return slices.ContainsFunc(requirements(n), func(need Requirement) bool { return need.kind != anywhere })
+}

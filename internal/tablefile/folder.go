@@ -8,15 +8,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
+
+	"github.com/aqebench/aqebench/internal/folder"
 )
 
 // manifestName starts with an underscore so that Spark and the engine do not take it for data.
 const manifestName = "_generated.json"
-
-// abandonedAfter is the age at which a staging folder is taken to be that of a killed process.
-const abandonedAfter = 24 * time.Hour
 
 // manifest says what a folder holds. It is written last, so only a finished folder has one.
 type manifest struct {
@@ -47,85 +44,40 @@ func Ensure(dir, recipe string, write func(staging string) error) error {
 	if Holds(dir, recipe) {
 		return nil
 	}
-	dir, err := replaceable(dir)
-	if err != nil {
+	if err := replaceable(dir); err != nil {
 		return err
 	}
-	work, err := newWorkFolder(dir)
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(work) //nolint:errcheck // A later run removes what is left.
-	staging := filepath.Join(work, "new")
-	if err := os.Mkdir(staging, 0o777); err != nil {
-		return err
-	}
-	if err := write(staging); err != nil {
-		return err
-	}
-	if err := writeManifest(staging, recipe); err != nil {
-		return err
-	}
+	err := folder.Replace(dir, func(staging string) error {
+		if err := write(staging); err != nil {
+			return err
+		}
+		if Holds(dir, recipe) {
+			return fs.ErrExist // Another process was faster, and may be reading its files by now.
+		}
+		if err := replaceable(dir); err != nil {
+			return err
+		}
+		return writeManifest(staging, recipe)
+	})
 	if Holds(dir, recipe) {
-		return nil // Another process was faster, and may be reading its files by now.
+		return nil
 	}
-	if _, err := replaceable(dir); err != nil {
-		return err
-	}
-	old := filepath.Join(work, "old")
-	if err := os.Rename(dir, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := os.Rename(staging, dir); err != nil && !Holds(dir, recipe) {
-		_ = os.Rename(old, dir) // Fails only if there was nothing to put back.
-		return err
-	}
-	return nil
+	return err
 }
 
-// replaceable returns the real path of dir, if replacing it would lose nothing but generated files.
-func replaceable(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
+// replaceable fails if replacing dir would lose anything but generated files.
+func replaceable(dir string) error {
 	sizes, err := fileSizes(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return dir, nil
-	} else if err != nil {
-		return "", err
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	generated := readManifest(dir).Sizes
 	for name := range sizes {
 		if _, ok := generated[name]; !ok {
-			return "", fmt.Errorf("%s holds %s, which was not generated; name a new or empty folder", dir, name)
+			return fmt.Errorf("%s holds %s, which was not generated; name a new or empty folder", dir, name)
 		}
 	}
-	if cwd, err := os.Getwd(); err == nil && cwd == dir {
-		return "", fmt.Errorf("%s is the working directory, which cannot be replaced; name a folder inside it", dir)
-	}
-	return filepath.EvalSymlinks(dir)
-}
-
-// newWorkFolder makes a hidden sibling of dir, and removes those that killed processes left.
-func newWorkFolder(dir string) (string, error) {
-	parent, prefix := filepath.Dir(dir), "."+filepath.Base(dir)+".partial-"
-	if err := os.MkdirAll(parent, 0o777); err != nil {
-		return "", err
-	}
-	siblings, err := os.ReadDir(parent)
-	if err != nil {
-		return "", err
-	}
-	for _, sibling := range siblings {
-		if !strings.HasPrefix(sibling.Name(), prefix) {
-			continue
-		}
-		if info, err := sibling.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.RemoveAll(filepath.Join(parent, sibling.Name())) // Only tidying.
-		}
-	}
-	return os.MkdirTemp(parent, prefix)
+	return nil
 }
 
 // fileSizes lists the entries of dir, other than the manifest.

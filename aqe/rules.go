@@ -1,0 +1,61 @@
+package aqe
+
+import "github.com/aqebench/aqebench/engine/conf"
+
+// The names of the rules, in decisions and in golden files.
+const (
+	adaptiveExecution    = "AdaptiveExecution"
+	coalescePartitions   = "CoalesceShufflePartitions"
+	switchToBroadcast    = "SwitchToBroadcast"
+	switchToShuffledHash = "SwitchToShuffledHash"
+	demoteBroadcast      = "DemoteBroadcast"
+	localRead            = "OptimizeShuffleWithLocalRead"
+	skewedJoin           = "OptimizeSkewedJoin"
+	splitRebalance       = "OptimizeSkewInRebalancePartitions"
+	propagateEmpty       = "PropagateEmptyRelation"
+	eliminateLimits      = "EliminateLimits"
+	oneRowPlan           = "OptimizeOneRowPlan"
+	reuseExchange        = "ReuseExchange"
+	reuseSubquery        = "ReuseSubquery"
+	dynamicPruning       = "DynamicPartitionPruning"
+)
+
+// Spark's names for the logical rules, as spark.sql.adaptive.optimizer.excludedRules takes them.
+const (
+	propagateEmptyClass  = "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation"
+	localRelationClass   = "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation"
+	joinSelectionClass   = "org.apache.spark.sql.execution.adaptive.DynamicJoinSelection"
+	eliminateLimitsClass = "org.apache.spark.sql.catalyst.optimizer.EliminateLimits"
+	oneRowPlanClass      = "org.apache.spark.sql.catalyst.optimizer.OptimizeOneRowPlan"
+)
+
+// Rule describes a built-in rule.
+type Rule struct {
+	Name        string
+	Description string
+	// Off holds the settings that switch the rule off.
+	Off map[string]string
+	// BeyondSpark marks a rule that Spark lacks. It is off, except in the max preset.
+	BeyondSpark bool
+}
+
+// Rules lists the built-in rules.
+func Rules() []Rule {
+	off := func(key string) settings { return settings{key: "false"} }
+	excluded := func(class string) settings { return settings{conf.AdaptiveExcludedRules.Key: class} }
+	return []Rule{
+		{coalescePartitions, "Merges neighbouring small partitions of a shuffle into one task.", off(conf.Coalesce.Key), false},
+		{switchToBroadcast, "Broadcasts a side of a join that measures smaller than it was estimated.", settings{conf.AdaptiveBroadcastSize.Key: "-1"}, false},
+		{demoteBroadcast, "Keeps the shuffled join when a small side leaves most partitions empty.", settings{conf.NonEmptyRatio.Key: "0"}, false},
+		{switchToShuffledHash, "Hashes a side whose partitions are all small, instead of sorting both.", settings{conf.ShuffledHashSize.Key: "0"}, false},
+		{localRead, "Reads a shuffle by map task once nothing needs its partitioning.", off(conf.LocalRead.Key), false},
+		{skewedJoin, "Splits a join's skewed partitions, and repeats the other side's for each slice.", off(conf.SkewJoin.Key), false},
+		{splitRebalance, "Splits the partitions of a REBALANCE that exceed the advisory size.", off(conf.SplitRebalance.Key), false},
+		{propagateEmpty, "Removes the operators that an empty stage makes pointless.", excluded(propagateEmptyClass), false},
+		{eliminateLimits, "Removes a limit whose input is known to be within it.", excluded(eliminateLimitsClass), false},
+		{oneRowPlan, "Removes sorts and DISTINCTs of at most one row.", excluded(oneRowPlanClass), false},
+		{reuseExchange, "Runs equal exchanges once.", off(conf.ReuseExchange.Key), false},
+		{reuseSubquery, "Runs equal subqueries once.", off(conf.ReuseSubquery.Key), false},
+		{dynamicPruning, "Skips the key=value folders that a join's other side rules out.", off(conf.DynamicPruning.Key), false},
+	}
+}

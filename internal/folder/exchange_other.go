@@ -1,0 +1,5 @@
+//go:build !linux && !darwin
+
+package folder
+
+func exchange(_, _ string) bool { return false }
