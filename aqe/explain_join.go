@@ -114,7 +114,7 @@ func joinName(join *plan.PhysicalJoin) string {
 // explainJoins logs the verdicts on the joins of a stage that is about to start.
 func (l *loop) explainJoins(ctx context.Context, root *plan.Node) {
 	eachJoin(root, func(n *plan.Node, join *plan.PhysicalJoin) {
-		if history := l.joins[idOf(n.Logical)]; history != nil {
+		if history := l.joins[idOf(n.Logical)]; history != nil && !conf.HashJoins.Get(l.Settings) {
 			if latest := l.latest(n); latest != nil && !join.Broadcasts() {
 				l.explainNoBroadcast(n, latest, history)
 				l.explainNoHash(n, latest, history)
@@ -138,7 +138,9 @@ func (l *loop) latest(n *plan.Node) *plan.Node {
 }
 
 func findJoin(physical *plan.Node, id joinID) *plan.Node {
-	return physical.Find(func(n *plan.Node) bool { return plan.Is[*plan.PhysicalJoin](n) && n.Logical != nil && idOf(n.Logical) == id })
+	return physical.Find(func(n *plan.Node) bool {
+		return plan.Is[*plan.PhysicalJoin](n) && n.Logical != nil && idOf(n.Logical) == id
+	})
 }
 
 // flipJoin returns the fewest of the changes under which the last re-plan would have been adopted with the join as wanted.

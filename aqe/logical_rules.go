@@ -29,11 +29,11 @@ func (l *loop) optimizeLogical(root *plan.Node, s *conf.Settings) (*plan.Node, [
 		decisions = append(decisions, d...)
 	}
 	apply(logicalRule{
-		propagateEmpty, propagateEmptyClass, optimize.PropagateEmptyStages,
+		propagateEmpty, propagateEmptyClass, func(n *plan.Node) *plan.Node { return l.propagateEmpty(n, s) },
 		func(r *plan.StageResult) bool { return r.Rows == 0 || r.HasNullKey },
 		"what stands above is simplified",
 	})
-	if !isExcluded(joinSelectionClass, s) {
+	if !isExcluded(joinSelectionClass, s) && !conf.HashJoins.Get(s) {
 		root = hintJoins(root, s)
 	}
 	decisions = append(decisions, explainKeptLimits(root)...)
@@ -49,6 +49,14 @@ func (l *loop) optimizeLogical(root *plan.Node, s *conf.Settings) (*plan.Node, [
 	})
 	root, custom := l.applyCustom(Logical, root, s, nil)
 	return root, append(decisions, custom...)
+}
+
+func (l *loop) propagateEmpty(root *plan.Node, s *conf.Settings) *plan.Node {
+	simpler := optimize.PropagateEmpty(root)
+	if simpler == root || isExcluded(localRelationClass, s) {
+		return simpler
+	}
+	return optimize.ConvertToLocalRelation(simpler, l.Env)
 }
 
 func (rule logicalRule) run(root *plan.Node, s *conf.Settings) (*plan.Node, []decision) {

@@ -33,8 +33,9 @@ type loop struct {
 }
 
 func (q *Query) newLoop(number int, logical *plan.Node, exchange *plan.Broadcast) *loop {
-	l := &loop{Query: q, number: number, logical: logical, exchange: exchange}
-	physical := q.planner.Plan(logical)
+	l := &loop{Query: q, number: number, exchange: exchange}
+	l.logical = l.improve(logical, q.Settings)
+	physical := q.planner.Plan(l.logical)
 	if number > 0 {
 		l.adaptive = q.main.adaptive
 	} else if l.adaptive = q.Settings.AdaptiveEnabled() && (conf.ForceAdaptive.Get(q.Settings) || canAdapt(physical)); l.adaptive {
@@ -114,6 +115,9 @@ func (l *loop) next() []*stage {
 			pending = append(pending, s)
 		}
 	}
+	if len(pending) == 0 {
+		return l.stages[len(l.stages)-1:] // the only stage that was let start is one that had ended already
+	}
 	if l.Order == nil {
 		return pending[:1]
 	}
@@ -143,7 +147,7 @@ func (l *loop) hear(s *stage) error {
 // When nothing at all is unfinished, it reports so, and the last stage that it returns is the result's.
 func (l *loop) createStages(ctx context.Context) (created []*stage, finished bool) {
 	defer l.timeReplanning(time.Now())
-	before := len(l.stages)
+	before, mayStart := len(l.stages), l.schedule()
 	var walk func(*plan.Node) (*plan.Node, bool)
 	walk = func(n *plan.Node) (*plan.Node, bool) {
 		ready := true
@@ -152,7 +156,9 @@ func (l *loop) createStages(ctx context.Context) (created []*stage, finished boo
 			ready = ready && done
 			return child
 		})
-		if ready && (plan.IsExchange(n) || cacheOf(n) != nil) {
+		if ready && plan.IsExchange(n) && !mayStart(n) {
+			return n, false
+		} else if ready && (plan.IsExchange(n) || cacheOf(n) != nil) {
 			n = l.newStage(ctx, n)
 		}
 		if op, ok := plan.As[*plan.Stage](n); ok {

@@ -11,6 +11,8 @@
 // When an exchange has nothing unfinished below it, it becomes a stage, and the read rules reshape its tasks:
 // split_rebalance.go, coalesce.go and local_read.go, in that order.
 //
+// The rules that Spark lacks, all off by default, are listed in beyond_spark.go.
+//
 // Stages run concurrently, but the planner hears of their ends one at a time, lowest id first,
 // so a query always takes the same decisions. Each rule logs that it fired, or why it declined.
 // Rules build new nodes and never edit old ones.
@@ -21,6 +23,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/aqebench/aqebench/aqe/cardinality"
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/plan"
@@ -56,6 +59,8 @@ type Query struct {
 	Options
 	planner *planner.Planner
 	cost    CostEvaluator
+	// rows is set only if a rule beyond Spark's is on.
+	rows    *cardinality.Model
 	logical *plan.Node
 	main    *loop
 
@@ -80,6 +85,9 @@ func Prepare(logical *plan.Node, options Options) (*Query, error) {
 	q := &Query{
 		Options: options, planner: planner.New(options.Settings, options.IDs), cost: cost, logical: logical,
 		subqueries: map[*plan.Subquery]*subquery{}, jobs: map[plan.Fingerprint]*job{},
+	}
+	if goesBeyondSpark(options.Settings) {
+		q.rows = cardinality.New(options.Settings, options.Env)
 	}
 	q.main = q.newLoop(0, logical, nil)
 	q.prepareSubqueries(q.main.initial)

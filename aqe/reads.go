@@ -22,6 +22,7 @@ func (l *loop) optimizeStage(ctx context.Context, root *plan.Node, isResult bool
 		return root
 	}
 	l.explainJoins(ctx, root)
+	l.explainBeyondSpark(root)
 	l.explainHotGroups(ctx, root)
 	var required planner.Requirement
 	if isResult {

@@ -49,8 +49,9 @@ func (l *loop) replan(after results.StageRef) {
 func (l *loop) attempt(input, current *plan.Node, s *conf.Settings) *attempt {
 	a := &attempt{input: input, current: current}
 	a.logical, a.decisions = l.optimizeLogical(input, s)
+	a.logical = l.improve(a.logical, s)
 	a.unsplit = l.prepare(l.planner.With(s).Plan(a.logical), s)
-	if misplacesBroadcast(a.unsplit) {
+	if l.rows == nil && misplacesBroadcast(a.unsplit) {
 		a.physical, a.refusal = a.unsplit, "a broadcast that has started would be left without its join"
 		return a
 	}
@@ -58,6 +59,9 @@ func (l *loop) attempt(input, current *plan.Node, s *conf.Settings) *attempt {
 		return planner.Unmet(n, l.root.Required, s)
 	})
 	a.physical, a.decisions = physical, append(a.decisions, custom...)
+	if conf.HashJoins.Get(s) && conf.CostEvaluator.Get(s) == "" {
+		return a // a shuffle is then only ever added because a side does not fit in memory
+	}
 	if cost, old := l.cost(a.physical, s), l.cost(current, s); cost > old && conf.CostEvaluator.Get(s) != "" {
 		a.refusal = fmt.Sprintf("%s prices the new plan at %d, above the current one's %d", conf.CostEvaluator.Get(s), cost, old)
 	} else if cost > old {
@@ -67,7 +71,7 @@ func (l *loop) attempt(input, current *plan.Node, s *conf.Settings) *attempt {
 }
 
 func (l *loop) prepare(physical *plan.Node, s *conf.Settings) *plan.Node {
-	physical = l.planner.With(s).Prepare(physical, l.root)
+	physical = l.planner.With(l.choosePartitions(physical, s)).Prepare(physical, l.root)
 	if stage, ok := plan.As[*plan.Stage](physical); l.exchange == nil || ok && stage.Kind == results.BroadcastStage {
 		return physical
 	}

@@ -18,6 +18,12 @@ const (
 	reuseExchange        = "ReuseExchange"
 	reuseSubquery        = "ReuseSubquery"
 	dynamicPruning       = "DynamicPartitionPruning"
+
+	smallSideFirst   = "SmallSideFirst"
+	reorderJoins     = "ReorderJoins"
+	runtimeFilters   = "RuntimeFilters"
+	hashJoins        = "HashJoins"
+	choosePartitions = "ChoosePartitions"
 )
 
 // Spark's names for the logical rules, as spark.sql.adaptive.optimizer.excludedRules takes them.
@@ -57,5 +63,10 @@ func Rules() []Rule {
 		{reuseExchange, "Runs equal exchanges once.", off(conf.ReuseExchange.Key), false},
 		{reuseSubquery, "Runs equal subqueries once.", off(conf.ReuseSubquery.Key), false},
 		{dynamicPruning, "Skips the key=value folders that a join's other side rules out.", off(conf.DynamicPruning.Key), false},
+		{smallSideFirst, "Runs the cheapest stage before the others start, so that a large side is filtered or never shuffled.", off(conf.SmallSideFirst.Key), true},
+		{reorderJoins, "Orders inner joins by their estimated rows, from footers and samples and then from measured stages.", off(conf.ReorderJoins.Key), true},
+		{runtimeFilters, "Filters scans that have not started by the join keys of a finished side.", off(conf.RuntimeFilters.Key), true},
+		{hashJoins, "Hashes the smaller side of a join of any type, and streams the other past it without a shuffle.", off(conf.HashJoins.Key), true},
+		{choosePartitions, "Gives a shuffle as many partitions as its estimated size needs.", off(conf.ChoosePartitions.Key), true},
 	}
 }

@@ -127,8 +127,10 @@ type sizedTable struct {
 	blocks Blocks
 }
 
-func (t *sizedTable) Name() string        { return t.name }
-func (*sizedTable) Format() string        { return "sizes" }
-func (*sizedTable) Schema() []types.Field { return []types.Field{{Name: "key", Type: types.Of(types.BigInt)}} }
+func (t *sizedTable) Name() string { return t.name }
+func (*sizedTable) Format() string { return "sizes" }
+func (*sizedTable) Schema() []types.Field {
+	return []types.Field{{Name: "key", Type: types.Of(types.BigInt)}}
+}
 func (*sizedTable) PartitionColumns() int { return 0 }
 func (*sizedTable) Size() int64           { return math.MaxInt64 }

@@ -29,7 +29,7 @@ type job struct {
 	users int
 
 	cancel context.CancelFunc // nil until the job starts
-	ran    *plan.Node // the plan that the executor was given
+	ran    *plan.Node         // the plan that the executor was given
 	done   chan struct{}
 	result *plan.StageResult
 	err    error
@@ -52,6 +52,7 @@ func (l *loop) newStage(ctx context.Context, n *plan.Node) *plan.Node {
 	switch {
 	case equal == nil || op.Kind == results.CacheStage:
 		l.jobs[key] = l.addStage(op, &job{key: key})
+		l.explainPartitions(op)
 	case conf.ReuseExchange.Get(l.Settings):
 		l.decisions = l.decisions[:decided] // the equal stage's decisions stand for both
 		l.nextID++                          // Spark spends an id on the stage that it then finds it has
@@ -214,4 +215,9 @@ func name(s *plan.Stage) string {
 		return fmt.Sprintf("stage %d", s.Ref.ID)
 	}
 	return fmt.Sprintf("stage %d of subquery %d", s.Ref.ID, s.Ref.Subquery)
+}
+
+// nextRef names the stage that is about to be made.
+func (l *loop) nextRef() []results.StageRef {
+	return []results.StageRef{{Subquery: l.number, ID: l.nextID}}
 }

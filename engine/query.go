@@ -85,6 +85,9 @@ func (r *request) logicalPlans(q *sql.Query) (analyzed, optimized *plan.Node, er
 	if r.options.Settings, err = settlePartitions(r.options.Settings, analyzed); err != nil {
 		return nil, nil, err
 	}
+	if r.options.Settings, err = settleBuildSize(r.options.Settings, r.session.memory.Limit()); err != nil {
+		return nil, nil, err
+	}
 	optimized, err = optimize.Plan(analyzed, r.options.Settings, r.options.IDs)
 	return analyzed, optimized, err
 }
@@ -120,6 +123,14 @@ func settlePartitions(settings *conf.Settings, root *plan.Node) (*conf.Settings,
 	wave := 2 * settings.Parallelism()
 	waves := int(min(bytes/float64(conf.AutoPartitionSize.Get(settings))/float64(wave), conf.MaxPartitions)) + 1
 	return settings.With(conf.ShufflePartitions.Key, strconv.Itoa(min(waves*wave, conf.MaxPartitions)))
+}
+
+// settleBuildSize keeps a shared hash table, which cannot spill, well within the memory limit.
+func settleBuildSize(settings *conf.Settings, memoryLimit int64) (*conf.Settings, error) {
+	if !conf.HashJoins.Get(settings) || conf.MaxBuildSize.Get(settings) <= memoryLimit/8 {
+		return settings, nil
+	}
+	return settings.With(conf.MaxBuildSize.Key, conf.SizeSetting(memoryLimit/8))
 }
 
 // eachLeaf visits the leaves of a logical plan and of its subqueries.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"os"
 	"slices"
@@ -73,15 +72,13 @@ func FolderStream(name, dir string, trigger Trigger) Stream {
 
 // newFiles returns a table of the oldest files that have not been seen, or nil if there are none.
 func newFiles(name, dir string, options source.Options, seen map[string]bool, limit int) (plan.Table, error) {
-	table, err := source.Open(name, dir, options)
-	if errors.Is(err, source.ErrNoFiles) {
-		return nil, nil
-	} else if err != nil {
+	files, err := source.List(dir)
+	if files = slices.DeleteFunc(files, func(file string) bool { return seen[file] }); err != nil || len(files) == 0 {
 		return nil, err
 	}
-	files := slices.DeleteFunc(slices.Clone(source.Files(table)), func(file string) bool { return seen[file] })
-	if len(files) == 0 {
-		return nil, nil
+	table, err := source.Open(name, dir, options)
+	if err != nil {
+		return nil, err
 	}
 	written := map[string]time.Time{}
 	for _, file := range files {

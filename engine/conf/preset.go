@@ -19,7 +19,16 @@ var presets = map[string]map[string]string{
 	},
 	"max": {
 		SparkSizes.Key:             "false",
+		SmallSideFirst.Key:         "true",
+		ReorderJoins.Key:           "true",
+		RuntimeFilters.Key:         "true",
+		HashJoins.Key:              "true",
+		ChoosePartitions.Key:       "true",
 		SkipPartialAggregation.Key: "true",
+		ForceSkewJoin.Key:          "true",
+		// A task whose hash table fits the processor's cache is fastest, and tasks cost next to nothing here.
+		AdvisoryPartitionSize.Key: "1MB",
+		MinPartitionSize.Key:      "64KB",
 	},
 }
 

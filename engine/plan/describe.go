@@ -115,7 +115,7 @@ func (d describer) logicalLine(n *Node) (name, args string) {
 }
 
 func (h JoinHint) String() string {
-	return [...]string{"none", "broadcast", "merge", "shuffle_hash", "shuffle_replicate_nl", "no_broadcast_hash", "prefer_shuffle_hash"}[h]
+	return [...]string{"none", "broadcast", "merge", "shuffle_hash", "shuffle_replicate_nl", "no_broadcast_hash", "prefer_shuffle_hash", "hold"}[h]
 }
 
 func (d describer) physicalLine(n *Node) (name, args string) {

@@ -34,7 +34,7 @@ func (e *Estimator) distinctKeys(n *Node) []expr.ColumnSet {
 			return []expr.ColumnSet{n.Columns()}
 		}
 		return e.DistinctKeys(n.Child())
-	case *Filter, *Sort, *LocalLimit, *Repartition, *Window, *Hint:
+	case *Filter, *Sort, *LocalLimit, *Repartition, *Window, *Hint, *RuntimeFilter:
 		return e.DistinctKeys(n.Child())
 	case *Join:
 		return e.joinKeys(n, op)

@@ -58,7 +58,7 @@ func (s Side) String() string { return [...]string{"left", "right"}[s] }
 // JoinHint is a wish about how one side of a join is used.
 type JoinHint uint8
 
-// The hints. Users write the first four; AQE adds ShuffleHashHint and the last two.
+// The hints. Users write the first four; AQE adds ShuffleHashHint and the rest.
 const (
 	NoHint JoinHint = iota
 	BroadcastHint
@@ -67,6 +67,7 @@ const (
 	ReplicateHint
 	NoBroadcastHashHint
 	PreferShuffleHashHint
+	HoldHint // collect the side's rows for all tasks to share, whatever the join's type
 )
 
 // Join joins two inputs on Cond, which is nil for none.

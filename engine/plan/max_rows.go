@@ -27,7 +27,7 @@ func MaxRows(n *Node) float64 {
 			return max(0, MaxRows(n.Child())-float64(op.Offset))
 		}
 		return float64(op.N)
-	case *Project, *Filter, *Sort, *Window, *WindowGroupLimit, *Repartition, *Hint:
+	case *Project, *Filter, *Sort, *Window, *WindowGroupLimit, *Repartition, *Hint, *RuntimeFilter:
 		return MaxRows(n.Child())
 	case *Expand:
 		return MaxRows(n.Child()) * float64(len(op.Projections))

@@ -39,6 +39,8 @@ type PhysicalJoin struct {
 	// NullAware marks a BroadcastHash LeftAnti on one key as NOT IN: a NULL on the right leaves no rows,
 	// and a NULL on the left passes only when the right is empty.
 	NullAware bool
+	// Held marks a join whose broadcast only holds the rows, so that a re-plan is free to use them in another way.
+	Held bool
 	// Skew marks a join whose inputs have been split.
 	Skew bool
 }
@@ -151,8 +153,12 @@ type RuntimeFilter struct {
 	Keys       []*expr.Expr
 	Source     *Stage
 	SourceKeys []*expr.Expr
+	// Keeps is the share of rows that it is expected to keep.
+	Keeps float64
 }
 
 func (o *RuntimeFilter) mapped(m *mapper) Op {
-	return &RuntimeFilter{Keys: m.list(o.Keys), Source: o.Source, SourceKeys: o.SourceKeys}
+	changed := *o
+	changed.Keys = m.list(o.Keys)
+	return &changed
 }

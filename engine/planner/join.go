@@ -66,15 +66,21 @@ func (p *Planner) join(n *plan.Node) *plan.Node {
 	c.chosen.Keys, c.chosen.Cond = plan.EquiKeys(n)
 	hashable := len(c.chosen.Keys[plan.Left]) > 0
 	// A broadcast that has started is never undone.
-	started := func(side plan.Side) bool { return isBroadcastStage(n.Children[side]) }
+	started := func(side plan.Side) bool {
+		return isBroadcastStage(n.Children[side]) && (!hashable || CanBroadcast(op.Type, side))
+	}
 	switch {
+	case c.hinted(plan.HoldHint):
+		c.hold(hashable)
+	case c.hinted(plan.PreferShuffleHashHint) && conf.HashJoins.Get(p.settings):
+		c.take(plan.ShuffledHash, c.sideHinted(plan.PreferShuffleHashHint))
 	case started(plan.Left) && hashable:
 		c.take(plan.BroadcastHash, plan.Left)
 	case started(plan.Right) && hashable:
 		c.take(plan.BroadcastHash, plan.Right)
 	case hashable:
 		c.chooseWithKeys()
-	case !started(plan.Left) && c.nullAwareAnti(n):
+	case c.nullAwareAnti(n):
 	case started(plan.Left):
 		c.take(plan.NestedLoop, plan.Left)
 	case started(plan.Right):
@@ -96,6 +102,21 @@ func (c *joinChooser) take(method plan.JoinMethod, build plan.Side) bool {
 		c.chosen.Keys, c.chosen.Cond = [2][]*expr.Expr{}, c.logical.Cond
 	}
 	return true
+}
+
+func (c *joinChooser) hold(hashable bool) {
+	method := plan.NestedLoop
+	if hashable {
+		method = plan.BroadcastHash
+	}
+	c.chosen.Held = c.take(method, c.sideHinted(plan.HoldHint))
+}
+
+func (c *joinChooser) sideHinted(hint plan.JoinHint) plan.Side {
+	if c.sides[plan.Left].Hint == hint {
+		return plan.Left
+	}
+	return plan.Right
 }
 
 func (c *joinChooser) chooseWithKeys() {

@@ -109,6 +109,12 @@ func planScan(top *plan.Node) *plan.Node {
 	if project, ok := plan.As[*plan.Project](n); ok {
 		n, list = n.Child(), project.List
 	}
+	var runtime []plan.Op
+	var used expr.ColumnSet
+	for ; plan.Is[*plan.RuntimeFilter](n); n = n.Child() {
+		runtime = append(runtime, n.Op)
+		used.AddUsed(n.Exprs()...)
+	}
 	var conditions []*expr.Expr
 	for plan.Is[*plan.Filter](n) && expr.Deterministic(n.Op.(*plan.Filter).Cond) {
 		conditions = append(expr.Conjuncts(n.Op.(*plan.Filter).Cond), conditions...)
@@ -119,7 +125,7 @@ func planScan(top *plan.Node) *plan.Node {
 		return nil
 	}
 
-	used := expr.Used(slices.Concat(list, conditions)...)
+	used.AddUsed(slices.Concat(list, conditions)...)
 	scan := &plan.Scan{Table: whole.Table}
 	var folders expr.ColumnSet
 	for i, column := range whole.Columns {
@@ -142,6 +148,9 @@ func planScan(top *plan.Node) *plan.Node {
 	physical := plan.New(scan).LinkedTo(top)
 	if len(rowFilters) > 0 {
 		physical = plan.New(&plan.Filter{Cond: expr.AllOf(rowFilters)}, physical).LinkedTo(top)
+	}
+	for _, filter := range slices.Backward(runtime) {
+		physical = plan.New(filter, physical).LinkedTo(top)
 	}
 	if !slices.EqualFunc(list, scan.Columns, (*expr.Expr).Same) {
 		physical = plan.New(&plan.Project{List: list}, physical).LinkedTo(top)

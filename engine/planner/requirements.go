@@ -6,7 +6,6 @@ import (
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/plan"
-	"github.com/aqebench/aqebench/results"
 )
 
 type distributionKind uint8
@@ -54,7 +53,9 @@ func requirements(n *plan.Node) []Requirement {
 				needs[side].order = plan.Ascending(keys)
 			}
 		}
-		if op.Broadcasts() {
+		if op.Held {
+			needs[op.Build].kind = broadcast
+		} else if op.Broadcasts() {
 			needs[op.Build] = Requirement{kind: broadcast, keys: plan.Ascending(op.Keys[op.Build]), nullAware: op.NullAware}
 		}
 	case *plan.PhysicalAggregate:
@@ -87,8 +88,11 @@ func (in *inspector) distributed(n *plan.Node, need Requirement) bool {
 	case anywhere:
 		return true
 	case broadcast:
-		stage, ok := plan.As[*plan.Stage](n)
-		return ok && stage.Kind == results.BroadcastStage || plan.Is[*plan.Broadcast](n)
+		if stage, ok := plan.As[*plan.Stage](n); ok {
+			n = stage.Plan
+		}
+		op, ok := plan.As[*plan.Broadcast](n)
+		return ok && (op.NullAware || !need.nullAware)
 	}
 	return slices.ContainsFunc(in.of(n).layouts, func(l layout) bool { return in.meets(l, need) })
 }

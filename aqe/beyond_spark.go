@@ -1,0 +1,67 @@
+package aqe
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/aqebench/aqebench/aqe/cardinality"
+	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/engine/plan"
+)
+
+// The rules that Spark lacks work together so:
+//
+//	hash_joins.go        marks the smaller side of each join to be held in memory, which makes it a stage
+//	small_side_first.go  lets only the cheapest of those start
+//	runtime_filters.go   puts the keys that it found into every scan that they can thin out
+//	reorder_joins.go     orders the joins again, with its true size and the thinner scans
+//
+// and so on until only the largest input is left, which streams past all the hash tables without a shuffle.
+// A hot join key then costs nothing extra, since rows stay in the task that read them.
+
+func goesBeyondSpark(s *conf.Settings) bool {
+	switches := []conf.Setting[bool]{conf.SmallSideFirst, conf.ReorderJoins, conf.RuntimeFilters, conf.HashJoins, conf.ChoosePartitions}
+	return slices.ContainsFunc(switches, func(on conf.Setting[bool]) bool { return on.Get(s) })
+}
+
+// improve applies the logical rules that Spark lacks. Each starts afresh, so an earlier choice binds nothing that has not run.
+func (l *loop) improve(root *plan.Node, s *conf.Settings) *plan.Node {
+	if l.rows == nil {
+		return root
+	}
+	l.rows.Forget()
+	if conf.RuntimeFilters.Get(s) {
+		root = l.addRuntimeFilters(root, nil)
+	}
+	if conf.ReorderJoins.Get(s) {
+		root = l.reorderJoins(root)
+	}
+	if conf.HashJoins.Get(s) {
+		root = l.chooseBuildSides(root, s)
+	}
+	return root
+}
+
+// explainBeyondSpark logs what those rules did to a stage that is about to start.
+func (l *loop) explainBeyondSpark(root *plan.Node) {
+	if l.rows == nil {
+		return
+	}
+	root.Walk(func(n *plan.Node) {
+		switch op := n.Op.(type) {
+		case *plan.RuntimeFilter:
+			l.log(explainRuntimeFilter(n, op))
+		case *plan.PhysicalJoin:
+			if conf.HashJoins.Get(l.Settings) && plan.Is[*plan.Join](n.Logical) {
+				l.explainBuildSide(n, op)
+			}
+		}
+	})
+}
+
+func rowsOf(e cardinality.Estimate) string {
+	if e.Measured {
+		return count(int64(e.Rows), "row")
+	}
+	return fmt.Sprintf("about %s", count(int64(min(e.Rows, 1e18)+0.5), "row"))
+}
