@@ -13,6 +13,7 @@ const (
 	// unknownSelectivity is the share of rows that a predicate is taken to keep when it cannot be tried on a sample.
 	unknownSelectivity = 0.3
 	sampleRows         = 4096
+	guessedRowBytes    = 64
 )
 
 type tableColumn struct {
@@ -27,10 +28,13 @@ func (m *Model) scan(n *plan.Node, op *plan.Scan) Estimate {
 	case !cached:
 		count, _ := source.RowCount(op.Table)
 		rows = float64(count)
+		if count < 0 {
+			rows = float64(op.Table.Size()) / guessedRowBytes
+		}
 	case cache.Filled() != nil:
 		rows = float64(cache.Filled().Rows)
 	default:
-		rows = float64(cache.Size()) / float64(8*len(op.Columns)+8)
+		rows = float64(cache.Size()) / guessedRowBytes
 	}
 	e := Estimate{Rows: rows, Work: rows, columns: n.Output, domains: make([]float64, len(op.Fields))}
 	for i, field := range op.Fields {

@@ -13,19 +13,11 @@ import (
 	"github.com/aqebench/aqebench/engine/vector"
 )
 
-// HotKey is a value of a shuffle's keys.
-type HotKey struct {
-	// Text is the value as SQL would cast it, or NULL. Several keys are in brackets, separated by commas.
-	Text string
-	// Share is the part of the reducer's rows that have it, from 0 to 1.
-	Share float64
-}
-
 const hotKeySamples = 10000
 
 // HotKeys returns up to n of the most frequent keys in one reducer of a finished shuffle stage, as a sample shows them.
 // The stage must not have been released. One that is not partitioned by keys has none.
-func (r *Runner) HotKeys(ctx context.Context, stage *plan.Stage, reducer, n int) ([]HotKey, error) {
+func (r *Runner) HotKeys(ctx context.Context, stage *plan.Stage, reducer, n int) ([]plan.HotKey, error) {
 	list := plan.KeyExprs(stage.Plan.Op.(*plan.Shuffle).Partitioning.Keys)
 	if len(list) == 0 {
 		return nil, nil
@@ -51,9 +43,9 @@ func (r *Runner) HotKeys(ctx context.Context, stage *plan.Stage, reducer, n int)
 		groups[len(groups)-1].count++
 	}
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(b.count, a.count) })
-	var hot []HotKey
+	var hot []plan.HotKey
 	for _, g := range groups[:min(n, len(groups))] {
-		hot = append(hot, HotKey{r.keyText(samples, g.row), float64(g.count) / float64(samples.Rows)})
+		hot = append(hot, plan.HotKey{Text: r.keyText(samples, g.row), Share: float64(g.count) / float64(samples.Rows)})
 	}
 	return hot, ctx.Err()
 }

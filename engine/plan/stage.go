@@ -94,6 +94,7 @@ func (o *StageLeaf) KnownRows() (rows int64, known bool) {
 
 // HotKey is a frequent key of a shuffle's reducer.
 type HotKey struct {
+	// Text is the value as SQL would cast it, or NULL. Several keys are in brackets, separated by commas.
 	Text string
 	// Share is the part of the reducer's rows that have the key.
 	Share float64

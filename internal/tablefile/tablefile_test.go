@@ -96,7 +96,7 @@ func TestOnlyAbandonedStagingIsRemoved(t *testing.T) {
 	parent := t.TempDir()
 	abandoned, busy := filepath.Join(parent, ".data.partial-1"), filepath.Join(parent, ".data.partial-2")
 	require.NoError(t, errors.Join(os.Mkdir(abandoned, 0o777), os.Mkdir(busy, 0o777)))
-	require.NoError(t, os.Chtimes(abandoned, time.Time{}, time.Now().Add(-2*abandonedAfter)))
+	require.NoError(t, os.Chtimes(abandoned, time.Time{}, time.Now().Add(-48*time.Hour)))
 	require.NoError(t, Ensure(filepath.Join(parent, "data"), "one", writing("a", "1")))
 	require.NoDirExists(t, abandoned)
 	require.DirExists(t, busy)
