@@ -47,6 +47,9 @@ func (f *benchFlags) variants() (variants []bench.Variant, err error) {
 	if off {
 		variants = append(variants, bench.AQE(false))
 	}
+	if f.ablate {
+		variants = append(variants, bench.Ablations()...)
+	}
 	return variants, nil
 }
 

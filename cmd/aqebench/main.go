@@ -40,6 +40,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		newSQLCommand(),
+		newGoldenCommand(),
 		newTPCHCommand(),
 		newSkewCommand(),
 		newGenCommand(),

@@ -64,7 +64,9 @@ func (s localSession) Run(ctx context.Context, script string, opts Options) iter
 			for _, column := range got.Columns {
 				result.Columns = append(result.Columns, Column{Name: column.Name, Type: column.Type})
 			}
-			if opts.StageOrders > 0 {
+			if opts.StageOrders > 0 && len(got.Columns) == 0 {
+				result.FinalPlans = []string{got.Query.FinalPlan} // A write is not run again.
+			} else if opts.StageOrders > 0 {
 				result.FinalPlans, result.AllOrders, err = s.session.FinalPlans(ctx, got.Query.SQL, opts.StageOrders)
 			}
 			if !yield(result, err) || err != nil {

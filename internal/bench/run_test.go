@@ -43,7 +43,7 @@ func (s scripted) Run(_ context.Context, sql string, _ backend.Options) iter.Seq
 			sql = adaptive
 		}
 		yield(&backend.Result{Columns: []backend.Column{{}}, Rows: slices.Values([][]*string{{&sql}}), Query: results.Query{
-			FinalPlan: "Scan", Wall: time.Duration(len(*s.log)) * time.Millisecond, Decisions: []results.Decision{{Rule: "Fires", Fired: true}},
+			FinalPlan: "Scan", Wall: time.Duration(len(*s.log)) * time.Millisecond, Decisions: []results.Decision{{Rule: "ReuseExchange", Fired: true}},
 		}}, nil)
 	}
 }
@@ -62,7 +62,7 @@ func TestVariantsWarmUpAndTakeTurns(t *testing.T) {
 	on := run.Cases[0]
 	assert.Equal(t, []results.Sample{{Wall: 3e6}, {Wall: 6e6}, {Wall: 7e6}}, on.Samples)
 	assert.Equal(t, 6*time.Millisecond, on.Query.Wall, "the recorded execution is the median one")
-	assert.Regexp(t, `q +\| +6.0 ms \| +5.0 ms \| +0.83x .* Fires`, TimesTable(run))
+	assert.Regexp(t, `q +\| +6.0 ms \| +5.0 ms \| +0.83x .* ReuseExchange`, TimesTable(run))
 }
 
 func TestAWrongAnswerIsNeverATiming(t *testing.T) {
@@ -94,8 +94,8 @@ func TestSettingsOfVariantThenUserThenCaseWin(t *testing.T) {
 }
 
 func TestOnlyRulesThatFiredAreAblated(t *testing.T) {
-	run, _, err := runScripted(t, Options{Runs: 1}, []Variant{Ablation("Fires", nil), Ablation("Idle", nil)}, Case{Name: "q", SQL: "a"})
+	run, _, err := runScripted(t, Options{Runs: 1}, Ablations(), Case{Name: "q", SQL: "a"})
 	require.NoError(t, err)
-	assert.Regexp(t, `Fires +\| q +\| +4.0 ms \| +6.0 ms \| +1.50x`, AblationTable(run))
-	assert.NotContains(t, AblationTable(run), "Idle")
+	assert.Regexp(t, `ReuseExchange +\| q +\| +4.0 ms \| +6.0 ms \| +1.50x`, AblationTable(run))
+	assert.NotContains(t, AblationTable(run), "OptimizeSkewedJoin")
 }

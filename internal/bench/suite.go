@@ -5,6 +5,7 @@ package bench
 import (
 	"slices"
 
+	"github.com/aqebench/aqebench/aqe"
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/internal/backend"
 	"github.com/aqebench/aqebench/results"
@@ -47,9 +48,12 @@ func AQE(on bool) Variant {
 	return Variant{Name: results.AQEOff, Settings: map[string]string{conf.Adaptive.Key: "false"}}
 }
 
-// Ablation returns the variant with adaptive execution on but for one rule, which the settings switch off.
-func Ablation(rule string, settings map[string]string) Variant {
-	return Variant{Name: ablationPrefix + rule, Settings: backend.Merge(AQE(true).Settings, settings), Without: rule}
+// Ablations returns a variant for each rule, with adaptive execution on but for that rule.
+func Ablations() (variants []Variant) {
+	for _, rule := range aqe.Rules() {
+		variants = append(variants, Variant{ablationPrefix + rule.Name, backend.Merge(AQE(true).Settings, rule.Off), rule.Name})
+	}
+	return variants
 }
 
 const ablationPrefix = "without="

@@ -1,0 +1,55 @@
+package golden
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aqebench/aqebench/aqe"
+	"github.com/aqebench/aqebench/results"
+)
+
+// expectations name the rules that must fire, and those that must not. No rewrite changes them.
+type expectations struct{ fire, notFire []string }
+
+func (a *arguments) expectations() expectations {
+	return expectations{a.rules("expect"), a.rules("expect-not")}
+}
+
+// rules returns the names in key=(A, B) or key=A,B. A misspelt one would make expect-not check nothing.
+func (a *arguments) rules(key string) []string {
+	names := strings.FieldsFunc(strings.Join(a.list(key), ","), func(r rune) bool { return r == ',' })
+	var known []string
+	for _, rule := range aqe.Rules() {
+		known = append(known, rule.Name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			a.failf("%s: there is no rule %s; choose from %s", key, name, strings.Join(known, ", "))
+		}
+	}
+	return names
+}
+
+func (e expectations) check(decisions []results.Decision) (failures error) {
+	reasons := func(rule string, fired bool) (text string) {
+		for _, d := range decisions {
+			if d.Rule == rule && d.Fired == fired {
+				text += "\n  " + d.Reason
+			}
+		}
+		return text
+	}
+	for _, rule := range e.fire {
+		if reasons(rule, true) == "" {
+			failures = errors.Join(failures, fmt.Errorf("expected %s to fire, but it did not%s", rule, reasons(rule, false)))
+		}
+	}
+	for _, rule := range e.notFire {
+		if why := reasons(rule, true); why != "" {
+			failures = errors.Join(failures, fmt.Errorf("expected %s not to fire, but it did%s", rule, why))
+		}
+	}
+	return failures
+}
