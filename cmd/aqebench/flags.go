@@ -13,6 +13,7 @@ import (
 
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/internal/backend"
+	"github.com/aqebench/aqebench/internal/sparkrun"
 	"github.com/aqebench/aqebench/internal/textfile"
 	"github.com/aqebench/aqebench/results"
 )
@@ -49,6 +50,7 @@ type engineFlags struct {
 	threads        int
 	memoryLimit    string
 	engine         string
+	spark          sparkFlags
 }
 
 func (f *engineFlags) addTo(cmd *cobra.Command) {
@@ -60,6 +62,7 @@ func (f *engineFlags) addTo(cmd *cobra.Command) {
 	flags.IntVar(&f.threads, "threads", 0, "tasks to run at once, which never changes a plan (default: every core)")
 	flags.StringVar(&f.memoryLimit, "memory-limit", "", "the `SIZE` past which operators spill, as in 2GB (default: from the machine or container)")
 	flags.StringVar(&f.engine, "engine", results.LocalEngine, "where queries run: local or spark")
+	f.spark.addTo(cmd)
 }
 
 // settings returns those of --properties-file and --conf.
@@ -99,12 +102,17 @@ func (f *engineFlags) open(cmd *cobra.Command) (backend.Engine, map[string]strin
 }
 
 func (f *engineFlags) openNamed(cmd *cobra.Command, name string, settings map[string]string) (backend.Engine, error) {
+	if _, _, err := conf.Defaults().WithAll(settings); err != nil {
+		return nil, usageError{err}
+	}
 	switch name {
 	case results.LocalEngine:
-		if _, _, err := conf.Defaults().WithAll(settings); err != nil {
-			return nil, usageError{err}
+		if f.engine == name && f.spark != (sparkFlags{}) {
+			return nil, usageErrorf("--remote and --ui need --engine spark")
 		}
 		return f.openLocal(cmd)
+	case sparkrun.Engine:
+		return f.openSpark(cmd)
 	default:
 		return nil, usageErrorf("--engine %s: choose from local, spark", name)
 	}

@@ -20,7 +20,8 @@ func newSQLCommand() *cobra.Command {
 		Use:   "sql [-e SQL | -f FILE]",
 		Short: "Run SQL, and show what adaptive execution did and why",
 		Long: `Run statements separated by semicolons and print each query's result.
-Plans and reasons follow the rows. With --format csv they go to standard error; with --format json they are fields.`,
+Plans and reasons follow the rows. With --format csv they go to standard error; with --format json they are fields.
+With --engine local,spark the script runs on both, and their rows and plans are compared.`,
 		Example: `  aqebench sql -e 'select id % 3 as k, count(*) from range(1000) group by k' --side-by-side
   aqebench sql -f report.sql --data warehouse --why
   aqebench sql -e 'select count(*) from t' --table t=events.parquet --format json`,
@@ -36,6 +37,10 @@ Plans and reasons follow the rows. With --format csv they go to standard error; 
 			if err != nil {
 				return err
 			}
+			shell.Out, shell.Err = cmd.OutOrStdout(), cmd.ErrOrStderr()
+			if engines.engine == bothEngines {
+				return compareEngines(cmd, &engines, &data, &shell, script)
+			}
 			engine, settings, err := engines.open(cmd)
 			if err != nil {
 				return err
@@ -45,7 +50,6 @@ Plans and reasons follow the rows. With --format csv they go to standard error; 
 			if err != nil {
 				return err
 			}
-			shell.Out, shell.Err = cmd.OutOrStdout(), cmd.ErrOrStderr()
 			return shell.Run(cmd.Context(), engine, setup, script)
 		},
 	}

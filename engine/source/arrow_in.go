@@ -21,8 +21,8 @@ var kindOfArrow = map[arrow.Type]types.Kind{
 	arrow.FIXED_SIZE_BINARY: types.Binary, arrow.DATE32: types.Date, arrow.DATE64: types.Date,
 }
 
-// typeOfArrow reports false for a type that has no SQL counterpart here.
-func typeOfArrow(t arrow.DataType) (types.Type, bool) {
+// TypeOfArrow returns the SQL type for an Arrow type, and false if there is none here.
+func TypeOfArrow(t arrow.DataType) (types.Type, bool) {
 	switch t := t.(type) {
 	case *arrow.Uint64Type:
 		return types.DecimalOf(20, 0), true
@@ -39,17 +39,17 @@ func typeOfArrow(t arrow.DataType) (types.Type, bool) {
 	case *arrow.MonthIntervalType:
 		return types.IntervalOf(types.Year, types.Month), true
 	case *arrow.DictionaryType:
-		return typeOfArrow(t.ValueType)
+		return TypeOfArrow(t.ValueType)
 	case arrow.ListLikeType:
-		elem, ok := typeOfArrow(t.Elem())
+		elem, ok := TypeOfArrow(t.Elem())
 		return types.ArrayOf(elem), ok
 	}
 	kind, ok := kindOfArrow[t.ID()]
 	return types.Of(kind), ok
 }
 
-// vectorOfArrow copies an array for whose type typeOfArrow gave t.
-func vectorOfArrow(t types.Type, a arrow.Array) (*vector.Vector, error) {
+// VectorOfArrow copies an array for whose type TypeOfArrow gave t.
+func VectorOfArrow(t types.Type, a arrow.Array) (*vector.Vector, error) {
 	if encoded, ok := a.(*array.Dictionary); ok {
 		return decodeArrowDictionary(t, encoded)
 	}
@@ -76,7 +76,7 @@ func vectorOfArrow(t types.Type, a arrow.Array) (*vector.Vector, error) {
 				v.Spans()[i] = vector.Span{Start: uint32(start), Len: uint32(end - start)}
 			}
 		}
-		v.Elems, err = vectorOfArrow(t.Elem(), a.ListValues())
+		v.Elems, err = VectorOfArrow(t.Elem(), a.ListValues())
 	default:
 		copyArrowNumbers(v, a)
 	}
@@ -154,7 +154,7 @@ func copyArrowBytes[T string | []byte](v *vector.Vector, value func(int) T) erro
 }
 
 func decodeArrowDictionary(t types.Type, a *array.Dictionary) (*vector.Vector, error) {
-	entries, err := vectorOfArrow(t, a.Dictionary())
+	entries, err := VectorOfArrow(t, a.Dictionary())
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ func FromArrow(name string, schema *arrow.Schema, batches []arrow.RecordBatch, o
 	t := &arrowTable{description: description{name: name, format: "arrow"}}
 	rowWidth := int64(8)
 	for i, f := range schema.Fields() {
-		if sqlType, ok := typeOfArrow(f.Type); ok {
+		if sqlType, ok := TypeOfArrow(f.Type); ok {
 			t.fields = append(t.fields, types.Field{Name: f.Name, Type: sqlType, Nullable: f.Nullable})
 		} else {
 			t.addUnsupported(f.Name, f.Type.String())
@@ -56,7 +56,7 @@ func (t *arrowTable) add(source arrow.RecordBatch) error {
 		if _, refused := t.unsupported[i]; refused {
 			continue
 		}
-		v, err := vectorOfArrow(t.fields[i].Type, column)
+		v, err := VectorOfArrow(t.fields[i].Type, column)
 		if err != nil {
 			return err
 		}

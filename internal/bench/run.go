@@ -35,6 +35,9 @@ type Options struct {
 // its case out and the others running; any other failure ends the run. The error names each such case.
 func Run(ctx context.Context, engine backend.Engine, suite Suite, opts Options) (*results.Run, results.Profiles, error) {
 	run := results.NewRun(ctx, suite.Name, engine.Name(), opts.Threads)
+	if server, ok := engine.(interface{ Version() string }); ok {
+		run.EngineVersion = server.Version()
+	}
 	if len(suite.Variants) == 0 {
 		suite.Variants = []Variant{{}}
 	}

@@ -23,13 +23,6 @@ const (
 	Pruning        = "DynamicPartitionPruning"
 )
 
-// Observable reports whether a final plan shows that the rule fired.
-func Observable(rule string) bool {
-	return slices.Contains([]string{
-		Coalesce, LocalRead, SkewJoin, SplitRebalance, Broadcast, ShuffledHash, PropagateEmpty, EliminateLimit, ReuseExchange, ReuseSubquery, Pruning,
-	}, rule)
-}
-
 // decisions reads off the two plans which rules fired. Spark keeps no log of those that declined.
 func (e *Execution) decisions(refs map[*Operator]results.StageRef) []results.Decision {
 	var decisions []results.Decision
