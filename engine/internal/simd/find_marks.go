@@ -5,9 +5,9 @@ package simd
 func FindMarks(dst []int32, data []byte, a, b, c byte) int {
 	var marked [256]uint8
 	marked[a], marked[b], marked[c] = 1, 1, 1
-	found := 0
-	for i, x := range data {
-		dst[found] = int32(i)
+	done, found := findMarksFast(dst, data, a, b, c)
+	for i, x := range data[done:] {
+		dst[found] = int32(done + i)
 		found += int(marked[x])
 	}
 	return found

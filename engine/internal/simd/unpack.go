@@ -4,7 +4,9 @@ import "encoding/binary"
 
 // Unpack fills dst with values of width bits, at most 32, that are packed low bit first from the given bit of src.
 // It returns the largest.
-func Unpack(dst []int32, src []byte, bit, width int) (largest uint32) {
+func Unpack(dst []int32, src []byte, bit, width int) uint32 {
+	done, largest := unpackFast(dst, src, bit, width)
+	dst, bit = dst[done:], bit+done*width
 	mask := uint32(1<<width - 1)
 	src = src[:cap(src)] // bits past the last value are loaded but not used
 	for i := range dst {

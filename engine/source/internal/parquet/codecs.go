@@ -76,12 +76,12 @@ func (c codec) decompress(dst, src []byte) (err error) {
 		n, err = io.ReadFull(brotli.NewReader(bytes.NewReader(src)), dst)
 	}
 	if err != nil || n != len(dst) {
-		return damaged("a page cannot be decompressed")
+		return errCompression
 	}
 	return nil
 }
 
-func decompressSnappyStart(dst, src []byte) int { return 0 }
+var errCompression = damaged("a page cannot be decompressed")
 
 var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
 	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true)) // fails only for bad options

@@ -16,7 +16,7 @@ import (
 // Limits on what a file may declare.
 const (
 	maxFooterBytes = 256 << 20
-	maxPageBytes   = 1 << 30
+	maxPageBytes   = 1000 << 20
 )
 
 const magic = "PAR1"

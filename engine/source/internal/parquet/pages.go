@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/source/internal/recycle"
 )
 
@@ -150,24 +151,40 @@ func (p *pageReader) content(h *pageHeader, buffer *[]byte, wanted int64) ([]byt
 	if err := method.checkSizes(h.storedSize-levels, h.size-levels); err != nil {
 		return nil, err
 	}
-	page := recycle.Resize(buffer, int(h.size))
 	if method == uncompressed {
+		page := recycle.Resize(buffer, int(h.size))
 		return page, p.readStored(h, page)
+	}
+	if partly := 2*wanted < h.storedSize && wanted > levels; method == snappy && (partly || simd.FastSnappy()) {
+		if !partly {
+			wanted = h.storedSize
+		}
+		return p.unsnappy(h, buffer, int(wanted))
 	}
 	var stored []byte
 	defer recycle.Release(&stored)
-	if method == snappy && wanted < min(h.size, h.storedSize)/2 && wanted > levels {
-		if err := readAt(p.file, recycle.Resize(&stored, int(wanted)), h.at); err != nil {
-			return nil, err
-		}
-		copy(page, stored[:levels])
-		return page[:int(levels)+decompressSnappyStart(page[levels:], stored[levels:])], nil
-	}
 	if err := p.readStored(h, recycle.Resize(&stored, int(h.storedSize))); err != nil {
 		return nil, err
 	}
+	page := recycle.Resize(buffer, int(h.size))
 	copy(page, stored[:levels])
 	return page, method.decompress(page[levels:], stored[levels:])
+}
+
+// unsnappy decodes as much of a page as the first bytes of its stored form hold.
+func (p *pageReader) unsnappy(h *pageHeader, buffer *[]byte, storedBytes int) ([]byte, error) {
+	levels := int(h.repetitionBytes + h.definitionBytes)
+	storedAt := int(h.size) + simd.SnappyGap - levels
+	page := recycle.Resize(buffer, storedAt+storedBytes)
+	if err := p.readStored(h, page[storedAt:]); err != nil {
+		return nil, err
+	}
+	copy(page[:levels], page[storedAt:])
+	size, valid := simd.Unsnappy(page[levels:], int(h.size)-levels)
+	if size += levels; !valid || int64(size) < h.size && int64(storedBytes) == h.storedSize {
+		return nil, errCompression
+	}
+	return page[:size], nil
 }
 
 func (p *pageReader) readStored(h *pageHeader, stored []byte) error {
