@@ -2,12 +2,9 @@ package exec
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/exec/hashtable"
@@ -22,7 +19,6 @@ import (
 
 // broadcast is a broadcast stage's rows, and the tables and filters that have been built on them so far.
 type broadcast struct {
-	env     expr.Env
 	account *memory.Account
 	rows    *vector.Batch
 
@@ -72,12 +68,12 @@ func (d *broadcast) entry(columns, keys []*expr.Expr) *keyed {
 	return d.byKeys[len(d.byKeys)-1]
 }
 
-func (d *broadcast) table(ctx context.Context, columns, keys []*expr.Expr) (*join.Table, error) {
+func (d *broadcast) table(b *builder, columns, keys []*expr.Expr) (*join.Table, error) {
 	k := d.entry(columns, keys)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.table == nil {
-		table, err := join.NewTable(ctx, d.env, d.account, d.rows, columns, keys, true)
+		table, err := join.NewTable(b.ctx, b.Env, d.account, d.rows, columns, keys, spareThreads{b})
 		if err != nil {
 			return nil, err
 		}
@@ -86,16 +82,16 @@ func (d *broadcast) table(ctx context.Context, columns, keys []*expr.Expr) (*joi
 	return k.table, nil
 }
 
-func (d *broadcast) filter(ctx context.Context, columns, keys []*expr.Expr) (*hashtable.Filter, error) {
+func (d *broadcast) filter(b *builder, columns, keys []*expr.Expr) (*hashtable.Filter, error) {
 	k := d.entry(columns, keys)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.filter == nil {
-		values, err := join.EvaluateKeys(ctx, d.env, d.account, d.rows, columns, keys)
+		values, err := join.EvaluateKeys(b.ctx, b.Env, d.account, d.rows, columns, keys)
 		if err != nil {
 			return nil, err
 		}
-		filter, err := hashtable.NewFilter(ctx, d.account, values)
+		filter, err := hashtable.NewFilter(b.ctx, d.account, values)
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +113,7 @@ func (b *builder) runBroadcast(n *plan.Node, op *plan.Broadcast) (_ *plan.StageR
 	}
 	result := &plan.StageResult{Rows: int64(data.rows.Rows), DataSize: b.rowBytes(data.rows), Data: data}
 	if len(op.Keys) > 0 {
-		table, err := data.table(b.ctx, n.Output, op.Keys)
+		table, err := data.table(b, n.Output, op.Keys)
 		if err != nil {
 			return nil, err
 		}
@@ -177,7 +173,7 @@ func (b *builder) gather(n *plan.Node, account *memory.Account) (*broadcast, err
 		return nil, err
 	}
 	rows, err := b.concatenate(account, columns, slices.Concat(pieces...), int(total.Load()))
-	return &broadcast{env: b.Env, account: account, rows: rows}, err
+	return &broadcast{account: account, rows: rows}, err
 }
 
 // concatenate joins pieces a column at a time and frees each as it goes, so that the rows are never held twice.
@@ -186,40 +182,55 @@ func (b *builder) concatenate(account *memory.Account, columns []types.Type, pie
 		return &pieces[0].Batch, nil
 	}
 	all := &vector.Batch{Columns: make([]*vector.Vector, len(columns)), Rows: rows}
-	var group errgroup.Group
-	if group.SetLimit(1); rows > maxPieceRows {
-		group.SetLimit(b.Threads.Count())
+	parts := 1
+	if rows > maxPieceRows {
+		parts = len(columns)
 	}
-	for c := range columns {
-		group.Go(func() error {
-			return guarded(func() error {
-				whole, bytes := memory.NewRows(account, columns[c:c+1]), 0
-				for _, piece := range pieces {
-					bytes += len(piece.Columns[c].Bytes)
-				}
-				if err := cmp.Or(b.ctx.Err(), account.Admit(int64(8*rows+bytes))); err != nil {
-					return err
-				}
-				whole.Reserve(rows)
-				all.Columns[c] = whole.Columns[0]
-				for _, piece := range pieces {
-					part := piece.Columns[c]
-					if err := whole.Append(&vector.Batch{Columns: []*vector.Vector{part}, Rows: piece.Rows}); err != nil {
-						return err
-					}
-					memory.Free(account, part.Slots)
-					memory.Free(account, part.Bytes)
-					part.Slots, part.Bytes = nil, nil
-				}
-				return nil
-			})
-		})
-	}
-	err := group.Wait()
+	err := spareThreads{b}.Run(parts, func(part int) (err error) {
+		for c := part; c < len(columns) && err == nil; c += parts {
+			all.Columns[c], err = moveColumn(account, columns[c], pieces, c, rows)
+		}
+		return err
+	})
 	for _, piece := range pieces {
 		piece.Release()
 	}
 	return all, err
+}
+
+func moveColumn(account *memory.Account, t types.Type, pieces []*memory.Rows, c, rows int) (*vector.Vector, error) {
+	whole, bytes := memory.NewRows(account, []types.Type{t}), 0
+	for _, piece := range pieces {
+		bytes += len(piece.Columns[c].Bytes)
+	}
+	if err := account.Admit(int64(8*rows + bytes)); err != nil {
+		return nil, err
+	}
+	whole.Reserve(rows)
+	for _, piece := range pieces {
+		part := piece.Columns[c]
+		if err := whole.Append(&vector.Batch{Columns: []*vector.Vector{part}, Rows: piece.Rows}); err != nil {
+			return nil, err
+		}
+		memory.Free(account, part.Slots)
+		memory.Free(account, part.Bytes)
+		part.Slots, part.Bytes = nil, nil
+	}
+	return whole.Columns[0], nil
+}
+
+// spareThreads spreads what Spark's driver does alone over the threads. Its parts are not among the stage's tasks.
+type spareThreads struct{ *builder }
+
+func (s spareThreads) Count() int { return s.Threads.Count() }
+
+func (s spareThreads) Run(parts int, work func(part int) error) error {
+	if parts == 1 {
+		return work(0)
+	}
+	recorded := len(s.tasks)
+	defer func() { s.tasks = s.tasks[:recorded] }()
+	return s.runTasks(parts, func(t *task) error { return work(t.index) })
 }
 
 // streamedTaskRows is about how many rows of a broadcast one task reads when it is an ordinary input.

@@ -65,7 +65,7 @@ func (b *builder) buildBroadcastJoin(j *join.Join, streamed *pipeline, held *pla
 			return nil, err
 		}
 	}
-	table, err := data.table(b.ctx, held.Output, j.Op.Keys[j.Op.Build])
+	table, err := data.table(b, held.Output, j.Op.Keys[j.Op.Build])
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func (b *builder) buildRuntimeFilter(n *plan.Node, op *plan.RuntimeFilter, need 
 
 // runtimePredicate returns a runtime filter as a test of batches that have the given columns.
 func (b *builder) runtimePredicate(op *plan.RuntimeFilter, columns []*expr.Expr) (source.Predicate, error) {
-	filter, err := op.Source.Result.Data.(*broadcast).filter(b.ctx, op.Source.Columns, op.SourceKeys)
+	filter, err := op.Source.Result.Data.(*broadcast).filter(b, op.Source.Columns, op.SourceKeys)
 	if err != nil {
 		return source.Predicate{}, err
 	}

@@ -13,6 +13,8 @@ import (
 
 // The functions in this file are count, sum and avg.
 
+const outOfRange = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
+
 var (
 	bigintType = types.Of(types.BigInt)
 	doubleType = types.Of(types.Double)
@@ -92,7 +94,14 @@ func (b *builder) overflow(out *vector.Buffer, row int) error {
 		out.AddNulls()[row], out.Slots[row] = true, 0
 		return nil
 	}
-	return types.Errorf("ARITHMETIC_OVERFLOW", "%s overflowed %v; try_%[1]s gives NULL instead", b.call.Name, out.Type)
+	condition := "ARITHMETIC_OVERFLOW"
+	switch kind := out.Type.Kind; {
+	case kind == types.Decimal && b.set.mayBeEmpty: // without groups, Spark notices only in the result
+		condition = outOfRange
+	case kind == types.YearMonthInterval || kind == types.DayTimeInterval:
+		condition = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
+	}
+	return types.Errorf(condition, "%s overflowed %v; try_%[1]s gives NULL instead", b.call.Name, out.Type)
 }
 
 // setDecimal writes the next row of out, giving it high words when the first value needs them.
@@ -204,7 +213,7 @@ func (b *builder) divide(out *vector.Buffer, sums *vector.Vector, counts []int64
 		case fits && (t.Kind != types.Decimal || mean.Fits(int(t.Precision))):
 			setDecimal(out, i, mean)
 		case b.call.Mode == expr.ANSI:
-			return types.Errorf("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "the average does not fit %v; try_avg gives NULL instead", t)
+			return types.Errorf(outOfRange, "the average does not fit %v; try_avg gives NULL instead", t)
 		default:
 			out.AddNulls()[i] = true
 		}

@@ -3,6 +3,7 @@ package hashtable
 import (
 	"math/bits"
 
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -80,6 +81,7 @@ func (l *lookup) candidates(d *directory, ids []int32) {
 	l.rows = vector.Resize(l.rows, len(ids))
 	displaced, count := l.rows, 0
 	entries, shift := d.entries, d.shift&63
+	d.prefetch(l.hashes[:len(ids)])
 	for i, hash := range l.hashes[:len(ids)] {
 		entry := entries[hash>>shift]
 		same := bit(sameTag(entry, hash))
@@ -131,13 +133,22 @@ func missing(rows, ids []int32) []int32 {
 	return rows[:count]
 }
 
-// search walks the entries for one row. It returns the id of the row of stored that equals it,
-// or else noKey and the free place where the walk ended.
-func (d *directory) search(hash uint64, keys []*vector.Vector, row int32, stored []*vector.Vector) (id int32, at int) {
-	for at = d.home(hash); d.entries[at] != 0; at = d.after(at) {
+// search returns the id of the row of stored that equals a row of keys, or noKey.
+func (d *directory) search(hash uint64, keys []*vector.Vector, row int32, stored []*vector.Vector) int32 {
+	for at := d.home(hash); d.entries[at] != 0; at = d.after(at) {
 		if entry := d.entries[at]; sameTag(entry, hash) && equalRow(keys, row, stored, idOf(entry)) {
-			return idOf(entry), at
+			return idOf(entry)
 		}
 	}
-	return noKey, at
+	return noKey
+}
+
+// cachedEntries is the size up to which a directory is taken to stay in a core's own cache.
+const cachedEntries = 1 << 16
+
+// prefetch starts to load the homes of hashes.
+func (d *directory) prefetch(hashes []uint64) {
+	if len(d.entries) > cachedEntries {
+		simd.PrefetchHomes(d.entries, hashes, d.shift)
+	}
 }

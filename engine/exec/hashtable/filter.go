@@ -22,16 +22,14 @@ type Filter struct {
 
 // NewFilter returns a filter for the rows of keys.
 func NewFilter(ctx context.Context, a *memory.Account, keys []*vector.Vector) (*Filter, error) {
-	all := &vector.Batch{Columns: keys, Rows: keys[0].Len()}
-	f := &Filter{extents: extentsOf(keys)}
-	if f.exact = newBitmap(a, f.extents, maxBitmap(all.Rows, true)); f.exact != nil {
-		var scratch []int64
-		return f, inChunks(ctx, all, func(_ int, keys []*vector.Vector) { f.exact.add(f.exact.positions(keys, &scratch)) })
+	b, f := newBuild(ctx, a, keys, nil), &Filter{extents: extentsOf(keys)}
+	if f.exact = newBitmap(a, f.extents, maxBitmap(b.all.Rows, true)); f.exact != nil {
+		return f, b.fill(f.exact)
 	}
-	width := bits.Len(uint(all.Rows*bloomBitsPerKey/64) | 255)
+	width := bits.Len(uint(b.all.Rows*bloomBitsPerKey/64) | 255)
 	f.bloom, f.shift = memory.AllocZeroed[uint64](a, 1<<width), uint8(64-width)
 	var l lookup
-	return f, inChunks(ctx, all, func(_ int, keys []*vector.Vector) {
+	return f, b.inChunks(0, b.all.Rows, func(_ int, keys []*vector.Vector) {
 		l.hash(keys, keys[0].Len())
 		for _, hash := range l.hashes {
 			f.bloom[hash>>f.shift] |= bloomBits(hash)

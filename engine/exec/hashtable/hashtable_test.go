@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/aqebench/aqebench/engine/exec/internal/rowtest"
 	"github.com/aqebench/aqebench/engine/expr"
@@ -98,6 +99,41 @@ func TestZerosAndNaNsAreOneKeyEach(t *testing.T) {
 	require.Zero(t, groups.Keys().Columns[0].Slots[0], "the key is 0.0, not -0.0")
 }
 
+type goroutines int
+
+func (g goroutines) Count() int { return int(g) }
+
+func (goroutines) Run(parts int, work func(int) error) error {
+	var group errgroup.Group
+	for part := range parts {
+		group.Go(func() error { return work(part) })
+	}
+	return group.Wait()
+}
+
+func TestBuildingInPartsGivesTheSameIndex(t *testing.T) {
+	const rows = 4 * minPartRows
+	for name, key := range map[string]func(i int64) int64{
+		"dense":            func(i int64) int64 { return i * 7919 % rows },
+		"dense, repeated":  func(i int64) int64 { return i * 7919 % 1000 },
+		"sparse, repeated": func(i int64) int64 { return i % (rows - 1000) << 30 },
+	} {
+		keys := []*vector.Vector{{Type: types.Of(types.BigInt), Slots: make([]int64, rows)}}
+		for i := range keys[0].Slots {
+			keys[0].Slots[i] = key(int64(i))
+		}
+		var found [2][]int32
+		for i, workers := range []Workers{nil, goroutines(4)} {
+			index, err := NewIndex(t.Context(), rowtest.NewAccounts(0).New(), keys, workers)
+			require.NoError(t, err)
+			_, ids := index.NewProber().Find(keys)
+			require.Len(t, ids, rows, name)
+			found[i] = slices.Concat(ids, index.Starts, index.Rows)
+		}
+		require.True(t, slices.Equal(found[0], found[1]), name)
+	}
+}
+
 // Among this many keys, some dozens share a tag.
 func TestKeysWithTheSameTagStayApart(t *testing.T) {
 	const rows = 500_000
@@ -107,7 +143,7 @@ func TestKeysWithTheSameTagStayApart(t *testing.T) {
 		column.Slots[i] = r.Int64()
 	}
 	keys, account := []*vector.Vector{column}, rowtest.NewAccounts(0).New()
-	index, err := NewIndex(t.Context(), account, keys, false)
+	index, err := NewIndex(t.Context(), account, keys, goroutines(3))
 	require.NoError(t, err)
 	found, ids := index.NewProber().Find(keys)
 	require.Len(t, found, rows)
@@ -133,7 +169,7 @@ func TestIndexAndFilterFindEqualKeys(t *testing.T) {
 				}
 			}
 			account, keys := rowtest.NewAccounts(0).New(), build.Batch().Columns
-			index, err := NewIndex(t.Context(), account, keys, buildRows == 300)
+			index, err := NewIndex(t.Context(), account, keys, map[int]Workers{300: goroutines(2)}[buildRows])
 			require.NoError(t, err)
 			require.Equal(t, len(rowsOf), index.Distinct, name)
 			filter, err := NewFilter(t.Context(), account, keys)

@@ -1,7 +1,6 @@
 package hashtable
 
 import (
-	"context"
 	"slices"
 
 	"github.com/aqebench/aqebench/engine/memory"
@@ -25,106 +24,7 @@ type Index struct {
 }
 
 // MaxIndexBytes returns about the most memory that an index of so many rows takes.
-func MaxIndexBytes(rows int) int64 { return int64(8*entriesFor(rows) + 8*rows) }
-
-// NewIndex indexes the rows of keys, which must stay as they are. Shared says that many tasks will probe it.
-func NewIndex(ctx context.Context, a *memory.Account, keys []*vector.Vector, shared bool) (*Index, error) {
-	x, all := &Index{}, &vector.Batch{Columns: keys, Rows: keys[0].Len()}
-	if set := newBitmap(a, extentsOf(keys), maxBitmap(all.Rows, shared)); set != nil {
-		return x, x.buildDense(ctx, a, all, set)
-	}
-	if err := a.Admit(MaxIndexBytes(all.Rows)); err != nil {
-		return nil, err
-	}
-	return x, x.buildHashed(ctx, a, all)
-}
-
-// inChunks calls visit with each stretch of rows and the number of its first.
-func inChunks(ctx context.Context, all *vector.Batch, visit func(from int, keys []*vector.Vector)) error {
-	for from := 0; from < all.Rows; from += chunkRows {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		visit(from, all.Slice(from, min(from+chunkRows, all.Rows)).Columns)
-	}
-	return nil
-}
-
-func (x *Index) buildDense(ctx context.Context, a *memory.Account, all *vector.Batch, set *bitmap) error {
-	var scratch []int64
-	err := inChunks(ctx, all, func(_ int, keys []*vector.Vector) { set.add(set.positions(keys, &scratch)) })
-	x.dense = set.ranked(a)
-	x.Distinct = x.dense.count
-	if err != nil || x.Distinct == all.Rows && len(all.Columns) == 1 && slices.IsSorted(all.Columns[0].Slots) {
-		return err
-	}
-	ids, prober := memory.Alloc[int32](a, all.Rows), x.NewProber()
-	defer memory.Free(a, ids)
-	err = inChunks(ctx, all, func(from int, keys []*vector.Vector) {
-		chunk := ids[from : from+keys[0].Len()]
-		rows, ranks := prober.Find(keys)
-		vector.Fill(chunk, noKey)
-		for k, row := range rows {
-			chunk[row] = ranks[k]
-		}
-	})
-	if err != nil {
-		return err
-	}
-	if x.Distinct < all.Rows {
-		x.Starts, x.Rows = Arrange(a, ids, x.Distinct)
-		return nil
-	}
-	x.Rows = memory.Alloc[int32](a, all.Rows)
-	for row, id := range ids {
-		x.Rows[id] = int32(row)
-	}
-	return nil
-}
-
-func (x *Index) buildHashed(ctx context.Context, a *memory.Account, all *vector.Batch) error {
-	x.keys = all.Columns
-	d := &x.directory
-	d.reserve(a, all.Rows)
-	var l lookup
-	ids, repeats := memory.Alloc[int32](a, all.Rows), false
-	defer memory.Free(a, ids)
-	err := inChunks(ctx, all, func(from int, keys []*vector.Vector) {
-		chunk := ids[from : from+keys[0].Len()]
-		l.hash(keys, len(chunk))
-		l.candidates(d, chunk)
-		l.verify(chunk, keys, x.keys)
-		l.rows = missing(l.rows, chunk)
-		repeats = repeats || len(l.rows) < len(chunk)
-		for _, row := range l.rows {
-			if hasNull(keys, row) {
-				continue
-			}
-			id, at := d.search(l.hashes[row], keys, row, x.keys)
-			if id == noKey {
-				id = int32(from) + row
-				d.entries[at] = entryOf(l.hashes[row], id)
-				x.Distinct++
-			} else {
-				repeats = true
-			}
-			chunk[row] = id
-		}
-	})
-	if repeats && err == nil {
-		x.Starts, x.Rows = Arrange(a, ids, all.Rows)
-	}
-	return err
-}
-
-func hasNull(keys []*vector.Vector, row int32) bool {
-	for _, key := range keys {
-		if key.IsNull(int(row)) {
-			return true
-		}
-	}
-	return false
-}
+func MaxIndexBytes(rows int) int64 { return int64(8*entriesFor(rows) + 12*rows) }
 
 // Arrange sorts rows by their ids, which are below limit, keeping their order otherwise and leaving out negative ids.
 // The rows of id are rows[starts[id]:starts[id+1]]. If all stand in that order already, rows is nil.
@@ -189,7 +89,7 @@ func (p *Prober) Find(keys []*vector.Vector) (rows, ids []int32) {
 	p.verify(p.ids, keys, x.keys)
 	for row, id := range p.ids {
 		if id == wrongKey {
-			p.ids[row], _ = x.directory.search(p.hashes[row], keys, int32(row), x.keys)
+			p.ids[row] = x.directory.search(p.hashes[row], keys, int32(row), x.keys)
 		}
 	}
 	count := found(p.rows, p.ids, p.ids)

@@ -72,10 +72,11 @@ type Table struct {
 // maxDictRows is the largest shared table whose strings go on as dictionary codes, which speeds up grouping by them.
 const maxDictRows = 4096
 
-// NewTable indexes rows, which have the given columns and must stay as they are, by keys. Shared says that many tasks will use it.
-func NewTable(ctx context.Context, env expr.Env, account *memory.Account, rows *vector.Batch, columns, keys []*expr.Expr, shared bool) (*Table, error) {
+// NewTable indexes rows, which have the given columns and must stay as they are, by keys.
+// With workers it is for many tasks to share.
+func NewTable(ctx context.Context, env expr.Env, account *memory.Account, rows *vector.Batch, columns, keys []*expr.Expr, workers hashtable.Workers) (*Table, error) {
 	t := &Table{rows: rows}
-	if shared && rows.Rows <= maxDictRows {
+	if workers != nil && rows.Rows <= maxDictRows {
 		t.rows = coded(rows)
 	}
 	if len(keys) == 0 {
@@ -86,7 +87,7 @@ func NewTable(ctx context.Context, env expr.Env, account *memory.Account, rows *
 		return nil, err
 	}
 	t.HasNullKey = slices.ContainsFunc(t.Keys, func(key *vector.Vector) bool { return slices.Contains(key.Nulls, true) })
-	t.Index, err = hashtable.NewIndex(ctx, account, t.Keys, shared)
+	t.Index, err = hashtable.NewIndex(ctx, account, t.Keys, workers)
 	return t, err
 }
 

@@ -83,7 +83,7 @@ func (p *partition) build() error {
 			return err
 		}
 	}
-	table, err := NewTable(p.ctx, p.Env, p.account, &rows.Batch, p.Held, keys, false)
+	table, err := NewTable(p.ctx, p.Env, p.account, &rows.Batch, p.Held, keys, nil)
 	if err != nil {
 		return err
 	}
