@@ -82,3 +82,13 @@ func (c *catalog) blame(err error) error { return cmp.Or(c.err, err) }
 
 // pin makes a name stand for a table in this statement alone.
 func (c *catalog) pin(name string, table plan.Table) { c.tables[strings.ToLower(name)] = table }
+
+// pinRefreshed takes over another catalog's tables, as they are now.
+func (c *catalog) pinRefreshed(tables map[string]plan.Table) (err error) {
+	for key, table := range tables {
+		if c.tables[key], err = source.Refresh(table); err != nil {
+			return err
+		}
+	}
+	return nil
+}

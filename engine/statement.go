@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/engine/source"
 	"github.com/aqebench/aqebench/engine/sql"
 	"github.com/aqebench/aqebench/engine/types"
 )
@@ -41,7 +42,19 @@ func (s *Session) statement(ctx context.Context, src sql.Source, options []Query
 	if err != nil {
 		return nil, err
 	}
-	if result, err = r.execute(ctx); err != nil {
+	result, err = r.execute(ctx)
+	// A large CSV table's types come from samples. If a row belies them, they are taken from all rows and the statement starts again.
+	for tries := len(r.catalog.tables); tries > 0 && source.IsStaleSample(err); tries-- {
+		tables := r.catalog.tables
+		if r, err = s.newRequest(src, options); err == nil {
+			err = r.catalog.pinRefreshed(tables)
+		}
+		if err != nil {
+			return nil, err
+		}
+		result, err = r.execute(ctx)
+	}
+	if err != nil {
 		if placed := (*types.Error)(nil); errors.As(err, &placed) && err == error(placed) && !r.ran {
 			err = placed.At(r.statement.Position().Line, r.statement.Position().Column)
 		}

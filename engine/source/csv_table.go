@@ -20,9 +20,14 @@ import (
 	"github.com/aqebench/aqebench/engine/vector"
 )
 
-// StaleSample is the condition of an error after which Refresh gives a table that is based on every row of its CSV files.
-// The statement can then be run again.
-const StaleSample = "CSV_SAMPLE_MISMATCH"
+const staleSample = "CSV_SAMPLE_MISMATCH"
+
+// IsStaleSample reports whether a scan met a row that the samples of a CSV table did not foretell.
+// Refresh then gives a table that is based on every row, and the statement can be run again.
+func IsStaleSample(err error) bool {
+	fault, ok := errors.AsType[*types.Error](err)
+	return ok && fault.Condition == staleSample
+}
 
 // A table of more bytes than fullSurveyBytes is at first judged by samples.
 const (
@@ -279,5 +284,5 @@ func (r sampledReader) doubt(err error) error {
 		return err
 	}
 	r.storage.mismatched.Store(true)
-	return types.Errorf(StaleSample, "%s", fault.Message)
+	return types.Errorf(staleSample, "%s", fault.Message)
 }

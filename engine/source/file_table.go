@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aqebench/aqebench/engine/conf"
@@ -21,6 +22,8 @@ type fileTable struct {
 	files            []file
 	partitionColumns int
 	storage          storage
+	// latest is what Refresh last made of this table.
+	latest *atomic.Pointer[fileTable]
 }
 
 // storage is a file format, with what it has learnt about one table's files.
@@ -53,6 +56,16 @@ func Open(name, path string, opts Options) (plan.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	t, err := openFiles(name, path, files, opts)
+	if err != nil {
+		return nil, err
+	}
+	t.latest = new(atomic.Pointer[fileTable])
+	t.latest.Store(t)
+	return t, nil
+}
+
+func openFiles(name, path string, files []file, opts Options) (*fileTable, error) {
 	if len(files) == 0 && opts.CSV.Schema == nil {
 		return nil, types.Errorf("UNABLE_TO_INFER_SCHEMA", "%s holds no data from which to learn the columns of table %s", path, name)
 	}
@@ -232,12 +245,14 @@ func WithFiles(t plan.Table, paths []string) plan.Table {
 	return &narrowed
 }
 
-// Refresh returns t as its files are now: t itself if none has come, gone or changed, and no scan has met a StaleSample.
+// Refresh returns t as its files are now: the same table as last time if none has come, gone or changed,
+// and no scan has given an error that IsStaleSample.
 func Refresh(t plan.Table) (plan.Table, error) {
-	table, ok := t.(*fileTable)
+	first, ok := t.(*fileTable)
 	if !ok {
 		return t, nil
 	}
+	table := first.latest.Load()
 	files, err := listFiles(table.path)
 	if err != nil {
 		return nil, err
@@ -248,10 +263,15 @@ func Refresh(t plan.Table) (plan.Table, error) {
 	} else if slices.EqualFunc(files, table.files, func(a, b file) bool {
 		return a.path == b.path && a.size == b.size && a.modified.Equal(b.modified)
 	}) {
-		return t, nil
+		return table, nil
 	}
 	if len(files) == 0 {
-		return WithFiles(t, nil), nil
+		return WithFiles(table, nil), nil
 	}
-	return Open(table.name, table.path, options)
+	if table, err = openFiles(table.name, table.path, files, options); err != nil {
+		return nil, err
+	}
+	table.latest = first.latest
+	table.latest.Store(table)
+	return table, nil
 }
