@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -35,7 +36,13 @@ func (f *fold) resize(groups int) {
 func (f *fold) add(args []*vector.Vector, groups []int32) error {
 	kept, values := f.values, args[0].Slots[:len(groups)]
 	// With few groups a new extreme is rare, and a branch spares the store. With many it is a coin toss.
-	switch few := len(kept) <= fewGroups; {
+	switch few := len(kept) <= simd.FewGroups; {
+	case len(kept) == 1 && f.name == "min":
+		least, _ := simd.Extremes(values)
+		kept[0] = min(kept[0], least)
+	case len(kept) == 1 && f.name == "max":
+		_, greatest := simd.Extremes(values)
+		kept[0] = max(kept[0], greatest)
 	case f.name == "min" && few:
 		for i, g := range groups {
 			if values[i] < kept[g] {

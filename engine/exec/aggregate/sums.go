@@ -2,24 +2,13 @@ package aggregate
 
 import (
 	"github.com/aqebench/aqebench/engine/internal/decimal"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/vector"
 )
 
-// With few groups, rows that follow each other often add to the same one, and each add waits for the store before it.
-// So a batch is first added into several lanes of totals, which take the rows in turn.
-const (
-	fewGroups = 64
-	lanes     = 4
-	// A lane cannot overflow with up to maxLaneRows values of a magnitude below smallValue.
-	minLaneRows = 256
-	maxLaneRows = 1 << 16
-	smallValue  = 1 << 46
-)
-
-func suitsLanes(groups, rows int) bool {
-	return groups <= fewGroups && rows >= minLaneRows && rows <= maxLaneRows
-}
+// isFew reports whether a batch is best added up by itself first, and then into the groups.
+func isFew(groups, rows int) bool { return groups <= simd.FewGroups && rows >= 256 }
 
 // counter counts rows.
 type counter struct {
@@ -35,17 +24,9 @@ func (c *counter) count(groups []int32) {
 		counts[0] += int64(len(groups))
 		return
 	}
-	if suitsLanes(len(counts), len(groups)) {
-		var totals [lanes][fewGroups]int32
-		for ; len(groups) >= lanes; groups = groups[lanes:] {
-			totals[0][groups[0]&(fewGroups-1)]++
-			totals[1][groups[1]&(fewGroups-1)]++
-			totals[2][groups[2]&(fewGroups-1)]++
-			totals[3][groups[3]&(fewGroups-1)]++
-		}
-		for g := range counts {
-			counts[g] += int64(totals[0][g] + totals[1][g] + totals[2][g] + totals[3][g])
-		}
+	if isFew(len(counts), len(groups)) {
+		simd.CountByGroup(counts, groups)
+		return
 	}
 	for _, g := range groups {
 		counts[g]++
@@ -79,7 +60,7 @@ func (s *exactSum) resize(groups int) {
 
 func (s *exactSum) add(args []*vector.Vector, groups []int32) error {
 	v := args[0]
-	if !suitsLanes(len(s.low), len(groups)) || !s.addInLanes(v.Slots, groups) {
+	if !isFew(len(s.low), len(groups)) || !s.addTotals(v.Slots, groups) {
 		s.addEach(v.Slots, groups)
 	}
 	for i, high := range v.Highs {
@@ -122,47 +103,18 @@ func addUntilOverflow(sums, values []int64, groups []int32) int {
 	return len(groups)
 }
 
-// addInLanes adds the values if all are small, and reports whether it did.
-func (s *exactSum) addInLanes(values []int64, groups []int32) bool {
-	var totals [lanes][fewGroups]int64
-	var all int64
-	if len(s.low) == 1 {
-		for _, value := range values {
-			totals[0][0] += value
-			all |= value + smallValue
-		}
-	} else {
-		all = addToLanes(&totals, values, groups)
-	}
-	if uint64(all) >= 2*smallValue {
+// addTotals adds the values if all are small, and reports whether it did.
+func (s *exactSum) addTotals(values []int64, groups []int32) bool {
+	var totals [simd.FewGroups]int64
+	if !simd.SumByGroup(totals[:len(s.low)], values, groups) {
 		return false
 	}
-	var each [fewGroups]int32
+	var each [simd.FewGroups]int32
 	for g := range s.low {
 		each[g] = int32(g)
-		totals[0][g] += totals[1][g] + totals[2][g] + totals[3][g]
 	}
-	s.addEach(totals[0][:], each[:len(s.low)])
+	s.addEach(totals[:], each[:len(s.low)])
 	return true
-}
-
-// addToLanes returns the OR of each value plus smallValue.
-func addToLanes(totals *[lanes][fewGroups]int64, values []int64, groups []int32) (all int64) {
-	values = values[:len(groups)]
-	i := 0
-	for ; i < len(groups)-(lanes-1); i += lanes {
-		a, b, c, d := values[i], values[i+1], values[i+2], values[i+3]
-		totals[0][groups[i]&(fewGroups-1)] += a
-		totals[1][groups[i+1]&(fewGroups-1)] += b
-		totals[2][groups[i+2]&(fewGroups-1)] += c
-		totals[3][groups[i+3]&(fewGroups-1)] += d
-		all |= (a + smallValue) | (b + smallValue) | (c + smallValue) | (d + smallValue)
-	}
-	for ; i < len(groups); i++ {
-		totals[0][groups[i]] += values[i]
-		all |= values[i] + smallValue
-	}
-	return all
 }
 
 func (s *exactSum) addCarry(g int32, carry int64) {

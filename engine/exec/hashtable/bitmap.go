@@ -3,6 +3,7 @@ package hashtable
 import (
 	"math/bits"
 
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -50,7 +51,7 @@ func newBitmap(a *memory.Account, extents []extent, limit uint64) *bitmap {
 	if len(extents) == 1 {
 		b.base = b.extents[0].lo
 	}
-	b.words = memory.AllocZeroed[uint64](a, int(b.size/64+1))
+	b.words = memory.AllocZeroed[uint64](a, simd.MemberSetWords(b.size))
 	return b
 }
 
@@ -99,15 +100,7 @@ func (b *bitmap) add(positions []int64) {
 
 // members lists in rows, which is as long as positions, those that are in the set.
 func (b *bitmap) members(rows []int32, positions []int64) []int32 {
-	words, base, size := b.words, b.base, b.size
-	count := 0
-	for i, position := range positions {
-		at := uint64(position - base)
-		at ^= (at ^ size) & -uint64(bit(at > size))
-		rows[count] = int32(i)
-		count += int(words[at/64] >> (at % 64) & 1)
-	}
-	return rows[:count]
+	return rows[:simd.KeepMembers(rows, positions, b.words, b.base, b.size)]
 }
 
 // rankedBitmap also numbers its members in ascending order.

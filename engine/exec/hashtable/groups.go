@@ -28,7 +28,7 @@ type Groups struct {
 	interners []*interner // for the keys that are strings
 	array     []int32     // id+1 by packed keys
 	directory directory
-	// filling says that the last batch brought many new keys, which no branch predictor would foresee.
+	// filling says that the last batch brought new keys, so the next probably will.
 	filling bool
 
 	lookup
@@ -75,15 +75,12 @@ func (g *Groups) assign(keys []*vector.Vector) ([]int32, error) {
 	if g.mode != hashed && (g.outgrown(rows) || !g.pack(keys)) {
 		g.rebuild(keys)
 	}
-	switch {
-	case g.mode != direct:
+	if g.mode != direct {
 		g.assignByDirectory(keys)
-	case g.filling:
+	} else if g.filling || !g.assignKnown() {
 		g.assignFilling()
-	default:
-		g.assignDirect()
 	}
-	g.filling = len(g.fresh) > rows/32
+	g.filling = len(g.fresh) > 0
 	return g.ids, g.store(keys)
 }
 
@@ -103,17 +100,16 @@ func (g *Groups) store(keys []*vector.Vector) error {
 	return err
 }
 
-func (g *Groups) assignDirect() {
+// assignKnown reports whether the array had every row's key.
+func (g *Groups) assignKnown() bool {
+	var all int32
 	array, ids := g.array, g.ids
 	for i, word := range g.hashes[:len(ids)] {
-		id := array[word]
-		if id == 0 {
-			g.fresh = append(g.fresh, int32(i))
-			id = int32(g.Len() + len(g.fresh))
-			array[word] = id
-		}
-		ids[i] = id - 1
+		id := array[word] - 1
+		ids[i] = id
+		all |= id
 	}
+	return all >= 0
 }
 
 func (g *Groups) assignFilling() {

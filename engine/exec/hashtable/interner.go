@@ -3,6 +3,7 @@ package hashtable
 import (
 	"encoding/binary"
 
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -22,7 +23,7 @@ type interner struct {
 	strings *Groups
 
 	dict   *vector.Vector
-	byCode []int32 // number+1; empty until dict has been seen enough to repay it
+	byCode []int64 // -1 where unknown; empty until dict has been seen enough to repay it
 	seen   int
 
 	short [1 << shortBits]struct {
@@ -50,13 +51,12 @@ func (in *interner) crowded(v *vector.Vector) bool {
 func (in *interner) numbers(v *vector.Vector) ([]int64, bool) {
 	in.result = vector.Resize(in.result, v.Len())
 	coded := in.follow(v)
-	var all int64
 	if coded {
-		all = in.recallCodes(v.Codes)
+		simd.Lookup(in.result, in.byCode, v.Codes)
 	} else {
-		all = in.recallShort(v)
+		in.recallShort(v)
 	}
-	if all >= 0 {
+	if least, _ := simd.Extremes(in.result); least >= 0 {
 		return in.result, true
 	}
 
@@ -70,7 +70,7 @@ func (in *interner) numbers(v *vector.Vector) ([]int64, bool) {
 	for k, row := range in.unknown {
 		in.result[row] = int64(ids[k])
 		if coded {
-			in.byCode[v.Codes[row]] = ids[k] + 1
+			in.byCode[v.Codes[row]] = int64(ids[k])
 		} else if span := v.Spans()[row]; span.Len <= maxShortLen {
 			word := shortWord(v.Bytes, span)
 			entry := &in.short[shortHome(word)]
@@ -90,23 +90,13 @@ func (in *interner) follow(v *vector.Vector) bool {
 	}
 	if in.seen += v.Len(); len(in.byCode) == 0 && v.Dict.Len() <= 32*in.seen {
 		in.byCode = vector.Resize(in.byCode, v.Dict.Len())
-		clear(in.byCode)
+		vector.Fill(in.byCode, -1)
 	}
 	return len(in.byCode) > 0
 }
 
-// recallCodes and recallShort fill in.result, with -1 for unknown strings, and return all of it ORed together.
-func (in *interner) recallCodes(codes []int32) (all int64) {
-	result, byCode := in.result[:len(codes)], in.byCode
-	for i, code := range codes {
-		number := int64(byCode[code]) - 1
-		result[i] = number
-		all |= number
-	}
-	return all
-}
-
-func (in *interner) recallShort(v *vector.Vector) (all int64) {
+// recallShort fills in.result, with -1 for unknown strings.
+func (in *interner) recallShort(v *vector.Vector) {
 	result := in.result[:v.Len()]
 	for i, span := range v.Spans() {
 		number := int64(-1)
@@ -117,9 +107,7 @@ func (in *interner) recallShort(v *vector.Vector) (all int64) {
 			}
 		}
 		result[i] = number
-		all |= number
 	}
-	return all
 }
 
 // shortWord returns a short string's bytes, with a one above them to mark their end.

@@ -3,6 +3,8 @@ package hashtable
 import (
 	"math"
 	"math/bits"
+
+	"github.com/aqebench/aqebench/engine/internal/simd"
 )
 
 // maxPackedBits is the widest packed key that a directory's tag can stand for.
@@ -21,39 +23,23 @@ func (f *field) bits() int { return f.width + bit(f.nullable) }
 // pack adds a column to words at the given shift, and reports whether every value fitted.
 // The field at shift 0 overwrites them.
 func (f *field) pack(words []uint64, shift int, values []int64, nulls []bool) bool {
-	var all uint64
-	base, scale := f.base, uint64(1)<<shift
-	values = values[:len(words)]
-	switch {
-	case nulls != nil:
-		if shift == 0 {
-			clear(words)
-		}
-		nulls = nulls[:len(words)]
-		var anyNull uint64
-		nullCode := uint64(1) << f.width
-		for i, value := range values {
-			isNull := -uint64(bit(nulls[i]))
-			distance := uint64(value-base) &^ isNull
-			all |= distance
-			anyNull |= isNull
-			words[i] |= (distance | nullCode&isNull) * scale
-		}
-		if anyNull != 0 && !f.nullable {
-			return false
-		}
-	case shift == 0:
-		for i, value := range values {
-			all |= uint64(value - base)
-			words[i] = uint64(value - base)
-		}
-	default:
-		for i, value := range values {
-			all |= uint64(value - base)
-			words[i] |= uint64(value-base) * scale
-		}
+	if nulls == nil {
+		return simd.PackField(words, values, f.base, uint(shift))>>f.width == 0
 	}
-	return all>>f.width == 0
+	if shift == 0 {
+		clear(words)
+	}
+	var all, anyNull uint64
+	base, nullCode := f.base, uint64(1)<<f.width
+	values, nulls = values[:len(words)], nulls[:len(words)]
+	for i, value := range values {
+		isNull := -uint64(bit(nulls[i]))
+		distance := uint64(value-base) &^ isNull
+		all |= distance
+		anyNull |= isNull
+		words[i] |= (distance | nullCode&isNull) << (shift & 63)
+	}
+	return all>>f.width == 0 && (anyNull == 0 || f.nullable)
 }
 
 // cover widens the field to hold e. It at least doubles, toward the side that grew, so that keys which keep rising cost few rebuilds.
@@ -97,13 +83,11 @@ func emptyExtent() extent { return extent{lo: math.MaxInt64, hi: math.MinInt64} 
 func (e extent) span() uint64 { return uint64(e.hi - e.lo) }
 
 func (e extent) with(values []int64, nulls []bool) extent {
-	lo, hi := e.lo, e.hi
 	if nulls == nil {
-		for _, value := range values {
-			lo, hi = min(lo, value), max(hi, value)
-		}
-		return extent{lo, hi, e.nulls}
+		lo, hi := simd.Extremes(values)
+		return extent{min(e.lo, lo), max(e.hi, hi), e.nulls}
 	}
+	lo, hi := e.lo, e.hi
 	for i, value := range values {
 		if nulls[i] {
 			e.nulls = true
