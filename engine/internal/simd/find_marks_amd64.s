@@ -6,7 +6,7 @@
 
 // func findMarksVectors(dst *int32, data []byte, a uint32, b uint32, c uint32) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, POPCNT
-TEXT ·findMarksVectors(SB), NOSPLIT, $0-56
+TEXT ·findMarksVectors(SB), $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         data_base+8(FP), CX
 	XORQ         DX, DX

@@ -6,7 +6,7 @@
 
 // func keepCodes1024(dst *int32, codes []int32, set *uint32, rows *int32) int
 // Requires: AVX, AVX512BW, AVX512F, POPCNT
-TEXT ·keepCodes1024(SB), NOSPLIT, $0-56
+TEXT ·keepCodes1024(SB), $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         codes_base+8(FP), CX
 	MOVQ         set+32(FP), DX
@@ -62,7 +62,7 @@ GLOBL table0<>(SB), RODATA|NOPTR, $64
 
 // func keepCodes4096(dst *int32, codes []int32, set *uint32, rows *int32) int
 // Requires: AVX, AVX512BW, AVX512F, POPCNT
-TEXT ·keepCodes4096(SB), NOSPLIT, $0-56
+TEXT ·keepCodes4096(SB), $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         codes_base+8(FP), CX
 	MOVQ         set+32(FP), DX
@@ -146,7 +146,7 @@ GLOBL table2<>(SB), RODATA|NOPTR, $64
 
 // func keepCodesAny(dst *int32, codes []int32, set *uint32, rows *int32) int
 // Requires: AVX, AVX512BW, AVX512F, POPCNT
-TEXT ·keepCodesAny(SB), NOSPLIT, $0-56
+TEXT ·keepCodesAny(SB), $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         codes_base+8(FP), CX
 	MOVQ         set+32(FP), DX

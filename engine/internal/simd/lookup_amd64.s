@@ -6,7 +6,7 @@
 
 // func lookup16(dst *int64, table *[64]int64, codes []int32)
 // Requires: AVX, AVX512F
-TEXT ·lookup16(SB), NOSPLIT, $0-40
+TEXT ·lookup16(SB), $0-40
 	MOVQ      dst+0(FP), AX
 	MOVQ      codes_base+16(FP), CX
 	MOVQ      table+8(FP), DX
@@ -31,7 +31,7 @@ check:
 
 // func lookup64(dst *int64, table *[64]int64, codes []int32)
 // Requires: AVX, AVX512F
-TEXT ·lookup64(SB), NOSPLIT, $0-40
+TEXT ·lookup64(SB), $0-40
 	MOVQ      dst+0(FP), AX
 	MOVQ      codes_base+16(FP), CX
 	MOVQ      table+8(FP), DX

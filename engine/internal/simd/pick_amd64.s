@@ -6,7 +6,7 @@
 
 // func pickVectors32(dst *int32, src *int32, rows []int32)
 // Requires: AVX, AVX512F
-TEXT ·pickVectors32(SB), NOSPLIT, $0-40
+TEXT ·pickVectors32(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ rows_base+16(FP), DX
@@ -63,7 +63,7 @@ GLOBL table0<>(SB), RODATA|NOPTR, $64
 
 // func pickVectors64(dst *int64, src *int64, rows []int32)
 // Requires: AVX, AVX512F
-TEXT ·pickVectors64(SB), NOSPLIT, $0-40
+TEXT ·pickVectors64(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ rows_base+16(FP), DX

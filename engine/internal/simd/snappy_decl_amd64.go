@@ -5,10 +5,7 @@
 package simd
 
 //go:noescape
-func snappyParse(moves *int32, buffer *byte, in int, stop int, out int) (count int, hard int, nextIn int, nextOut int, invalid bool)
+func snappyFindTags(tags *uint32, buffer *byte, in int, stop int) (count int, next int)
 
 //go:noescape
-func snappyMove(moves *int32, count int, buffer *byte, recipes *byte)
-
-//go:noescape
-func snappyRoll(moves *int32, count int, buffer *byte, recipes *byte)
+func snappyRunTags(tags []uint32, buffer *byte, recipes *byte, in uint32, out uint32, size uint32) (next int)

@@ -6,7 +6,7 @@
 
 // func unpackVectors(dst []int32, src *byte, bit uint32, width uint32) uint32
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2
-TEXT ·unpackVectors(SB), NOSPLIT, $0-44
+TEXT ·unpackVectors(SB), $0-44
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         src+24(FP), DX
@@ -56,8 +56,7 @@ check:
 	VPMAXUD   Z0, Z1, Z1
 	VALIGND   $0x01, Z1, Z1, Z0
 	VPMAXUD   Z0, Z1, Z1
-	VALIGND   $0x00, Z1, Z1, Z0
-	VMOVD     X0, AX
+	VMOVD     X1, AX
 	MOVL      AX, ret+40(FP)
 	VZEROUPPER
 	RET

@@ -62,7 +62,7 @@ func unpack() {
 	for distance := 8; distance > 0; distance /= 2 {
 		VPMAXUD(apply(VALIGND, U8(distance), largest, largest), largest, largest)
 	}
-	Store(firstLane(largest, 0).As32(), ReturnIndex(0))
+	Store(firstLane(largest).As32(), ReturnIndex(0))
 	finish()
 }
 

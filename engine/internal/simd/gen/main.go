@@ -39,7 +39,7 @@ func main() {
 
 // kernel starts a function.
 func kernel(name, signature string) {
-	TEXT(name, NOSPLIT, signature)
+	TEXT(name, 0, signature)
 	Pragma("noescape")
 }
 
@@ -134,6 +134,12 @@ var (
 	notEqual = U8(4)
 	atLeast  = U8(5)
 )
+
+func firstLane(v reg.VecVirtual) reg.GPVirtual {
+	lane := GP64()
+	VMOVD(v.AsX(), lane.As32())
+	return lane
+}
 
 func addBitCount(mask reg.OpmaskVirtual, total reg.Register) {
 	bits := GP64()

@@ -6,212 +6,204 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// The method is explained in ../unsnappy_amd64.go.
 func init() {
 	families["snappy"] = func() {
-		snappyParse()
-		snappyMove()
-		snappyRoll()
+		snappyFindTags()
+		snappyRunTags()
 	}
 }
 
-// These agree with ../snappy_amd64.go, which explains the method.
-const (
-	movesPerList = 1024 + 32
-	toList       = 4 * movesPerList
-	recipeList   = 8 * movesPerList
-	shortMove    = 32
-	farRecipes   = 64 * 128
-)
+const eachByte = 0x01010101
 
-// byType is a table for VPERMILPS, which looks it up by the two low bits of a tag.
-func byType(values ...uint32) reg.VecVirtual {
-	return load(table(func(i uint32) uint32 { return values[i%4] }))
-}
-
-func snappyParse() {
-	kernel("snappyParse", "func(moves *int32, buffer *byte, in, stop, out int) (count, hard, nextIn, nextOut int, invalid bool)")
-	p := parser{moves: Load(Param("moves"), GP64()), buffer: Load(Param("buffer"), GP64()), count: zero()}
-	in, stop := Load(Param("in"), GP64()).(reg.GPVirtual), Load(Param("stop"), GP64())
-	p.out = apply(VPBROADCASTD, Load(Param("out"), GP64()).(reg.GPVirtual).As32())
-	p.zeros, p.ones, p.bytes3, p.bytes64 = splat(0), splat(1), splat(0x03030303), splat(0x40404040)
-	p.hard, p.invalid = load(p.zeros), load(p.zeros)
-	p.lengthBits, p.lengthBias = byType(63, 7, 63, 63), byType(1, 4, 1, 1)
-	p.operandBits, p.offsetBits = byType(0, 0xFF, 0xFFFF, 0xFFFFFFFF), byType(0, 0x700, 0, 0)
+func snappyFindTags() {
+	kernel("snappyFindTags", "func(tags *uint32, buffer *byte, in, stop int) (count, next int)")
+	tags, buffer, count := Load(Param("tags"), GP64()), Load(Param("buffer"), GP64()), zero()
+	in, stop := Load(Param("in"), GP64()), Load(Param("stop"), GP64())
+	threes, sixtyFours, lengthBits, longest := splat(3*eachByte), splat(64*eachByte), splat(63*eachByte), splat(61*eachByte)
+	counting, headerSizes, fourBytes := countingBytes(), splat(0x05030202), splat(0x03020100)
 	jumping := []Op{maskOf(0xF0F0F0F0F0F0F0F0), maskOf(0xFF00FF00FF00FF00), maskOf(0xFFFF0000FFFF0000), maskOf(0xFFFFFFFF00000000)}
-	counting, headerSizes := countingBytes(), byType(0x05030202, 0, 0, 0)
 	Comment("Every byte of entry is the position of the window's first tag.")
-	entry := load(p.zeros)
+	entry := splat(0)
 
 	Label("window")
-	p.window = load(at(p.buffer, in, 1))
+	window := load(at(buffer, in, 1))
 	Comment("Where the next tag would start, were each byte a tag. The window's last tag jumps to itself.")
-	kinds := apply(VPANDD, p.bytes3, p.window)
-	literals := compare(VPTESTNMB, p.bytes3, p.window)
-	sizes := apply(VPSHUFB, kinds, headerSizes)
-	VPADDB(apply(VPANDD, everyLane(0x3F3F3F3F), apply(VPSRLW, U8(2), p.window)), sizes, literals, sizes)
-	next, notLong := apply(VPADDB, counting, sizes), compare(VPCMPUB, lessThan, everyLane(62*0x01010101), sizes)
-	jump := apply(VPBLENDMB, next, counting, compare(VPCMPUB, lessThan, p.bytes64, next, notLong))
-	Comment("Lane k of tags makes k jumps, by doubling.")
-	tags := load(entry)
+	sizes := apply(VPSHUFB, apply(VPANDD, threes, window), headerSizes)
+	VPADDB(apply(VPANDD, lengthBits, apply(VPSRLW, U8(2), window)), sizes, compare(VPTESTNMB, threes, window), sizes)
+	next := apply(VPADDB, counting, sizes)
+	room := apply(VPMINUB, longest, apply(VPSUBB, counting, lengthBits))
+	jump := apply(VPBLENDMB, next, counting, compare(VPCMPUB, atLeast, sizes, room))
+	Comment("Lane k of positions makes k jumps, by doubling.")
+	positions := load(entry)
 	for _, lanes := range jumping {
-		VPERMB(jump, tags, lanes, tags)
+		VPERMB(jump, positions, lanes, positions)
 		jump = apply(VPERMB, jump, jump)
 	}
-	laterTags := apply(VPERMB, jump, tags)
+	later := apply(VPERMB, jump, positions)
 	last := apply(VPERMB, apply(VPERMB, jump, jump), entry)
-	Comment("A literal whose length does not fit its tag is left to the caller. It always ends a window.")
-	lastTag := GP32()
-	VMOVD(apply(VPERMB, p.window, last).AsX(), lastTag)
-	ANDL(U32(0xF3), lastTag)
-	CMPL(lastTag, U32(0xF0))
-	JEQ(LabelRef("done"))
-	VPSUBB(p.bytes64, apply(VPERMB, next, last), entry)
-
-	p.operands = [2]reg.VecVirtual{load(at(p.buffer, in, 1).Offset(1)), load(at(p.buffer, in, 1).Offset(65))}
-	p.afterTag = apply(VPADDD, p.ones, apply(VPBROADCASTD, in.As32()))
-	p.list(tags, p.bytes64)
-	p.list(laterTags, tags)
+	Comment("A literal whose length does not fit its tag is always the last, and its window is left to the caller.")
+	lastSize := GP32()
+	VMOVD(apply(VPERMB, sizes, last).AsX(), lastSize)
+	CMPB(lastSize.As8(), U8(61))
+	JHI(LabelRef("done"))
+	VPSUBB(sixtyFours, apply(VPERMB, next, last), entry)
+	for half, some := range []reg.VecVirtual{positions, later} {
+		words := apply(VPADDB, fourBytes, some)
+		VPERMI2B(at(buffer, in, 1).Offset(64), window, words)
+		VMOVDQU32(words, at(tags, count, 4).Offset(64*half))
+	}
+	addBitCount(compare(VPCMPD, notEqual, last, positions), count)
+	addBitCount(compare(VPCMPD, notEqual, last, later), count)
+	INCQ(count)
 	ADDQ(U8(64), in)
 	CMPQ(in, stop)
 	JLT(LabelRef("window"))
 
 	Label("done")
-	Store(p.count, Return("count"))
-	Store(firstLane(sumLanes(p.hard, p.zeros), 15), Return("hard"))
-	skipped := firstLane(entry, 0)
+	Store(count, Return("count"))
+	skipped := firstLane(entry)
 	MOVBQZX(skipped.As8(), skipped)
 	ADDQ(skipped, in)
-	Store(in, Return("nextIn"))
-	Store(firstLane(p.out, 0), Return("nextOut"))
-	faults, invalid := compare(VPTESTMD, p.invalid, p.invalid), GP8()
-	KORTESTW(faults, faults)
-	SETNE(invalid)
-	Store(invalid, Return("invalid"))
+	Store(in, Return("next"))
 	finish()
 }
 
-type parser struct {
-	moves, buffer, count reg.Register
+// A group's moves are three lists, at these offsets. There are two groups: one is listed while the other is moved.
+const (
+	fromList   = 0
+	toList     = 64
+	recipeList = 128
+	groupBytes = 256
+)
 
-	zeros, ones, bytes3, bytes64                    reg.VecVirtual
-	lengthBits, lengthBias, operandBits, offsetBits reg.VecVirtual
+const (
+	plainMove  = 32
+	farRecipes = 64 * 128
+	// A group in which more copies than this are near is rolled.
+	mostNearCopies = 4
+)
 
-	window, afterTag   reg.VecVirtual
-	operands           [2]reg.VecVirtual
-	out, hard, invalid reg.VecVirtual
+type tagRunner struct {
+	tags, buffer, recipes, group, start reg.Register
+	// rolling is above mostNearCopies if the group that was listed last must be rolled.
+	rolling reg.GPVirtual
+
+	in, out, size, zeros, ones, threes, far, lastLane, lowHalves reg.VecVirtual
+	lengthBits, lengthBias, headerSizes, operandBits, offsetBits reg.VecVirtual
 }
 
-// list appends the moves of up to 16 tags. A lane that repeats the one before it, the last of before for lane 0, is no tag.
-func (p *parser) list(positions, before reg.VecVirtual) {
-	Comment("Up to 16 tags become moves.")
-	valid := compare(VPCMPD, notEqual, apply(VALIGND, U8(15), before, positions), positions)
-	first := GP64()
-	MOVQ(p.count, first)
-	addBitCount(valid, p.count)
-	tag := apply(VPSRLD, U8(24), apply(VPERMB, p.window, positions))
-	operand := apply(VPADDB, everyLane(0x03020100), positions)
-	VPERMI2B(p.operands[1], p.operands[0], operand)
-	length := apply(VPANDD, apply(VPSRLD, U8(2), tag), apply(VPERMILPS, tag, p.lengthBits))
-	VPADDD_Z(apply(VPERMILPS, tag, p.lengthBias), length, valid, length)
-	offset := apply(VPANDD, apply(VPSLLD, U8(3), tag), apply(VPERMILPS, tag, p.offsetBits))
+// byKind is a table for VPERMILPS, which looks it up by the two low bits of a tag.
+func byKind(values ...uint32) reg.VecVirtual {
+	return load(table(func(i uint32) uint32 { return values[i%4] }))
+}
+
+func snappyRunTags() {
+	kernel("snappyRunTags", "func(tags []uint32, buffer, recipes *byte, in, out, size uint32) (next int)")
+	r := tagRunner{tags: pointerTo("tags"), buffer: Load(Param("buffer"), GP64()), recipes: Load(Param("recipes"), GP64()), start: zero(), rolling: GP64()}
+	left := lengthOf("tags")
+	r.group = GP64()
+	LEAQ(AllocLocal(4*groupBytes).Offset(2*groupBytes-1), r.group)
+	ANDQ(I32(-2*groupBytes), r.group)
+	parameter := func(name string) reg.VecVirtual { return apply(VPBROADCASTD, Load(Param(name), GP32())) }
+	r.in, r.out, r.size = parameter("in"), parameter("out"), parameter("size")
+	r.zeros, r.ones, r.threes, r.far, r.lastLane, r.lowHalves = splat(0), splat(1), splat(3), splat(64), splat(15), splat(0xFFFF)
+	r.lengthBits, r.lengthBias, r.headerSizes = byKind(63, 7, 63, 63), byKind(1, 4, 1, 1), byKind(1<<16, 2<<16, 3<<16, 5<<16)
+	r.operandBits, r.offsetBits = byKind(0, 0xFF, 0xFFFF, 0xFFFFFF), byKind(0, 0x700, 0, 0)
+	r.list()
+
+	Label("group")
+	rolling := GP64()
+	MOVQ(r.rolling, rolling)
+	XORQ(U32(groupBytes), r.group)
+	SUBQ(U8(16), left)
+	JLE(LabelRef("listed"))
+	r.list()
+	Label("listed")
+	moves := GP64()
+	MOVQ(r.group, moves)
+	XORQ(U32(groupBytes), moves)
+	CMPQ(rolling, U8(mostNearCopies))
+	JHI(LabelRef("roll"))
+	r.move(moves)
+	JMP(LabelRef("moved"))
+	Label("roll")
+	r.roll(moves)
+	Label("moved")
+	TESTQ(left, left)
+	JGT(LabelRef("group"))
+	Store(firstLane(r.out), Return("next"))
+	finish()
+
+	Label("invalid")
+	MOVQ(I32(-1), left)
+	Store(left, Return("next"))
+	finish()
+}
+
+// list turns the next 16 tags into moves.
+func (r *tagRunner) list() {
+	Comment("List the moves of 16 tags.")
+	tag := load(Mem{Base: r.tags})
+	ADDQ(U8(64), r.tags)
+	copies, literals := compare(VPTESTMD, r.threes, tag), compare(VPTESTNMD, r.threes, tag)
+	length := apply(VPANDD, apply(VPSRLD, U8(2), tag), apply(VPERMILPS, tag, r.lengthBits))
+	VPADDD(apply(VPERMILPS, tag, r.lengthBias), length, length)
+	offset := apply(VPANDD, apply(VPSLLD, U8(3), tag), apply(VPERMILPS, tag, r.offsetBits))
 	const orOfAnd = 0xF8
-	VPTERNLOGD(U8(orOfAnd), operand, apply(VPERMILPS, tag, p.operandBits), offset)
+	VPTERNLOGD(U8(orOfAnd), apply(VPSRLD, U8(8), tag), apply(VPERMILPS, tag, r.operandBits), offset)
 
-	ends := sumLanes(length, p.zeros)
-	to := apply(VPADDD, apply(VPSUBD, length, ends), p.out)
-	VPADDD(apply(VPERMD, ends, load(everyLane(15))), p.out, p.out)
-	copies := compare(VPTESTMD, p.bytes3, tag, valid)
-	from := apply(VPADDD, apply(VPSRLD, U8(24), positions), p.afterTag)
-	VPSUBD(offset, to, copies, from)
-
-	back := apply(VPSUBD, p.ones, offset) // a literal's wraps around, and so counts as far
-	VMOVDQA32(p.ones, compare(VPCMPUD, atLeast, to, back, copies), p.invalid)
-	far := everyLane(64)
-	recipe := apply(VPADDD, apply(VPSLLD, U8(7), apply(VPMINUD, far, back)), length)
-	long := compare(VPCMPUD, lessThan, length, load(everyLane(shortMove)))
-	awkward, hard := compare(VPCMPUD, lessThan, length, offset, copies), compare(VPCMPUD, lessThan, far, back, copies)
-	KORW(long, awkward, awkward)
-	KORW(long, hard, hard)
-	VPADDD(p.ones, p.hard, hard, p.hard)
-	VPORD(everyLane(1<<31), to, awkward, to)
-
-	move := at(p.moves, first, 4)
-	VMOVDQU32(from, move)
-	VMOVDQU32(to, move.Offset(toList))
-	VMOVDQU32(recipe, move.Offset(recipeList))
-}
-
-// sumLanes returns the running totals of v's 32-bit lanes.
-func sumLanes(v, zeros reg.VecVirtual) reg.VecVirtual {
+	Comment("One running total: bytes written in its low half, bytes read in its high half.")
+	totals := apply(VPADDD, apply(VPERMILPS, tag, r.headerSizes), length)
+	VPADDD(apply(VPSLLD, U8(16), length), totals, literals, totals)
 	for distance := 1; distance < 16; distance *= 2 {
-		v = apply(VPADDD, apply(VALIGND, U8(16-distance), zeros, v), v)
+		totals = apply(VPADDD, apply(VALIGND, U8(16-distance), r.zeros, totals), totals)
 	}
-	return v
+	written, read := apply(VPANDD, r.lowHalves, totals), apply(VPSRLD, U8(16), totals)
+	to := apply(VPADDD, written, apply(VPSUBD, length, r.out))
+	from := apply(VPADDD, read, apply(VPSUBD, length, r.in))
+	VPSUBD(offset, to, copies, from)
+	VPADDD(apply(VPERMD, written, r.lastLane), r.out, r.out)
+	VPADDD(apply(VPERMD, read, r.lastLane), r.in, r.in)
+	KORTESTW(compare(VPCMPUD, atLeast, to, from, copies), compare(VPCMPUD, lessThan, r.out, r.size))
+	JNE(LabelRef("invalid"))
+
+	back := apply(VPMINUD, r.far, apply(VPSUBD, r.ones, offset)) // a literal's wraps around, and so counts as far
+	VMOVDQA32(from, Mem{Base: r.group, Disp: fromList})
+	VMOVDQA32(to, Mem{Base: r.group, Disp: toList})
+	VMOVDQA32(apply(VPADDD, apply(VPSLLD, U8(7), back), length), Mem{Base: r.group, Disp: recipeList})
+	Comment("A move that is long, or that repeats its own bytes, cannot be a plain one.")
+	plainLength := apply(VPMINUD, everyLane(plainMove), apply(VPADDD, r.ones, back))
+	KMOVW(compare(VPCMPUD, lessThan, length, plainLength), r.rolling.As32())
+	SHLQ(U8(4), r.rolling)
+	addBitCount(compare(VPCMPUD, lessThan, r.far, back), r.rolling)
 }
 
-func firstLane(v reg.VecVirtual, rotation int) reg.GPVirtual {
-	lane := GP64()
-	VMOVD(apply(VALIGND, U8(rotation), v, v).AsX(), lane.As32())
-	return lane
-}
-
-const moveSignature = "func(moves *int32, count int, buffer, recipes *byte)"
-
-type mover struct{ moves, count, buffer, recipes, start reg.Register }
-
-func newMover(name string) mover {
-	kernel(name, moveSignature)
-	return mover{Load(Param("moves"), GP64()), Load(Param("count"), GP64()), Load(Param("buffer"), GP64()), Load(Param("recipes"), GP64()), zero()}
-}
-
-func (m mover) field(i reg.Register, list int) reg.GPVirtual {
+func moveField(moves reg.Register, list, i int) reg.GPVirtual {
 	value := GP64()
-	MOVL(at(m.moves, i, 4).Offset(list), value.As32())
+	MOVL(Mem{Base: moves, Disp: list + 4*i}, value.As32())
 	return value
 }
 
-// roll turns history, the 64 bytes before to, into the 64 bytes before the end of move i, and stores them.
-func (m mover) roll(i reg.Register, from, to reg.GPVirtual, history reg.VecVirtual) {
-	recipe := m.field(i, recipeList)
-	CMPL(recipe.As32(), U32(farRecipes))
-	CMOVQLT(m.start, from) // a near copy needs no load, and one from bytes just stored would wait for them
-	VPERMT2B(at(m.buffer, from, 1), load(at(m.recipes, recipe, 1)), history)
-	ANDL(U8(127), recipe.As32())
-	ADDQ(recipe, to)
-	VMOVDQU64(history, at(m.buffer, to, 1).Offset(-64))
+func (r *tagRunner) move(moves reg.Register) {
+	for i := range 16 {
+		bytes := YMM()
+		VMOVDQU64(at(r.buffer, moveField(moves, fromList, i), 1), bytes)
+		VMOVDQU64(bytes, at(r.buffer, moveField(moves, toList, i), 1))
+	}
 }
 
-func snappyMove() {
-	m := newMover("snappyMove")
-	i := zero()
-	Label("move")
-	from, to := m.field(i, 0), m.field(i, toList)
-	TESTL(to.As32(), to.As32())
-	JS(LabelRef("awkward"))
-	bytes := YMM()
-	VMOVDQU(at(m.buffer, from, 1), bytes)
-	VMOVDQU(bytes, at(m.buffer, to, 1))
-	Label("next")
-	INCQ(i)
-	CMPQ(i, m.count)
-	JLT(LabelRef("move"))
-	finish()
-
-	Label("awkward")
-	BTRL(U8(31), to.As32())
-	m.roll(i, from, to, load(at(m.buffer, to, 1).Offset(-64)))
-	JMP(LabelRef("next"))
-}
-
-func snappyRoll() {
-	m := newMover("snappyRoll")
-	first := m.field(zero(), toList)
-	BTRL(U8(31), first.As32())
-	history := load(at(m.buffer, first, 1).Offset(-64))
-	repeat(m.count, 1, func(i reg.GPVirtual) {
-		to := m.field(i, toList)
-		BTRL(U8(31), to.As32())
-		m.roll(i, m.field(i, 0), to, history)
-	})
-	finish()
+func (r *tagRunner) roll(moves reg.Register) {
+	end := moveField(moves, toList, 0)
+	ADDQ(r.buffer, end)
+	history := load(Mem{Base: end, Disp: -64})
+	for i := range 16 {
+		from, recipe := moveField(moves, fromList, i), moveField(moves, recipeList, i)
+		CMPL(recipe.As32(), U32(farRecipes))
+		CMOVQLT(r.start, from) // a near copy needs no load, and one of bytes just stored would wait for them
+		VPERMT2B(at(r.buffer, from, 1), load(at(r.recipes, recipe, 1)), history)
+		ANDL(U8(127), recipe.As32())
+		ADDQ(recipe, end)
+		VMOVDQU64(history, Mem{Base: end, Disp: -64})
+	}
 }
