@@ -6,7 +6,7 @@
 
 // func prefetchHomes(table []uint64, hashes []uint64, shift uint64)
 // Requires: MMX+
-TEXT ·prefetchHomes(SB), NOSPLIT, $0-56
+TEXT ·prefetchHomes(SB), $0-56
 	MOVQ table_base+0(FP), AX
 	MOVQ hashes_base+24(FP), DX
 	MOVQ shift+48(FP), CX
@@ -27,7 +27,7 @@ check:
 
 // func keepMembers(dst *int32, values []int64, set *uint64, base int64, size uint64) int
 // Requires: AVX, AVX512BW, AVX512F, POPCNT
-TEXT ·keepMembers(SB), NOSPLIT, $0-64
+TEXT ·keepMembers(SB), $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	MOVQ         set+32(FP), DX
@@ -109,7 +109,7 @@ GLOBL table1<>(SB), RODATA|NOPTR, $64
 
 // func extremes(values []int64) (lo int64, hi int64)
 // Requires: AVX, AVX512F
-TEXT ·extremes(SB), NOSPLIT, $0-40
+TEXT ·extremes(SB), $0-40
 	MOVQ      values_base+0(FP), AX
 	VMOVDQU64 (AX), Z0
 	VMOVDQU64 (AX), Z1
@@ -150,7 +150,7 @@ check:
 
 // func packField(words *uint64, values []int64, base int64, shift uint64, keep uint64) uint64
 // Requires: AVX, AVX512F
-TEXT ·packField(SB), NOSPLIT, $0-64
+TEXT ·packField(SB), $0-64
 	MOVQ         words+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	MOVQ         base+32(FP), DX
@@ -190,7 +190,7 @@ check:
 
 // func sumByGroup1(totals *int64, values []int64, groups *int32, offset int64) int64
 // Requires: AVX, AVX512F
-TEXT ·sumByGroup1(SB), NOSPLIT, $0-56
+TEXT ·sumByGroup1(SB), $0-56
 	MOVQ         totals+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	MOVQ         groups+32(FP), DX
@@ -238,7 +238,7 @@ check:
 
 // func sumByGroup4(totals *int64, values []int64, groups *int32, offset int64) int64
 // Requires: AVX, AVX512F
-TEXT ·sumByGroup4(SB), NOSPLIT, $0-56
+TEXT ·sumByGroup4(SB), $0-56
 	MOVQ         totals+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	MOVQ         groups+32(FP), DX
@@ -334,7 +334,7 @@ check:
 
 // func sumByGroup8(totals *int64, values []int64, groups *int32, offset int64) int64
 // Requires: AVX, AVX512F
-TEXT ·sumByGroup8(SB), NOSPLIT, $0-56
+TEXT ·sumByGroup8(SB), $0-56
 	MOVQ         totals+0(FP), AX
 	MOVQ         values_base+8(FP), CX
 	MOVQ         groups+32(FP), DX
@@ -490,7 +490,7 @@ check:
 
 // func countByGroup8(totals *int64, groups []int32)
 // Requires: AVX, AVX512F
-TEXT ·countByGroup8(SB), NOSPLIT, $0-32
+TEXT ·countByGroup8(SB), $0-32
 	MOVQ         totals+0(FP), AX
 	MOVQ         groups_base+8(FP), CX
 	MOVL         $0x00000001, DX

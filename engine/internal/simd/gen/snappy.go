@@ -88,6 +88,9 @@ type tagRunner struct {
 	tags, buffer, recipes, group, start reg.Register
 	// rolling is above mostNearCopies if the group that was listed last must be rolled.
 	rolling reg.GPVirtual
+	// history holds the 64 bytes before the address end, unless that is 0.
+	end     reg.GPVirtual
+	history reg.VecVirtual
 
 	in, out, size, zeros, ones, threes, far, lastLane, lowHalves reg.VecVirtual
 	lengthBits, lengthBias, headerSizes, operandBits, offsetBits reg.VecVirtual
@@ -102,7 +105,7 @@ func snappyRunTags() {
 	kernel("snappyRunTags", "func(tags []uint32, buffer, recipes *byte, in, out, size uint32) (next int)")
 	r := tagRunner{tags: pointerTo("tags"), buffer: Load(Param("buffer"), GP64()), recipes: Load(Param("recipes"), GP64()), start: zero(), rolling: GP64()}
 	left := lengthOf("tags")
-	r.group = GP64()
+	r.group, r.end, r.history = GP64(), zero(), splat(0)
 	LEAQ(AllocLocal(4*groupBytes).Offset(2*groupBytes-1), r.group)
 	ANDQ(I32(-2*groupBytes), r.group)
 	parameter := func(name string) reg.VecVirtual { return apply(VPBROADCASTD, Load(Param(name), GP32())) }
@@ -126,6 +129,7 @@ func snappyRunTags() {
 	CMPQ(rolling, U8(mostNearCopies))
 	JHI(LabelRef("roll"))
 	r.move(moves)
+	XORQ(r.end, r.end)
 	JMP(LabelRef("moved"))
 	Label("roll")
 	r.roll(moves)
@@ -194,9 +198,12 @@ func (r *tagRunner) move(moves reg.Register) {
 }
 
 func (r *tagRunner) roll(moves reg.Register) {
-	end := moveField(moves, toList, 0)
-	ADDQ(r.buffer, end)
-	history := load(Mem{Base: end, Disp: -64})
+	end, history := r.end, r.history
+	TESTQ(end, end)
+	JNE(LabelRef("rolling"))
+	LEAQ(at(r.buffer, moveField(moves, toList, 0), 1), end)
+	VMOVDQU64(Mem{Base: end, Disp: -64}, history)
+	Label("rolling")
 	for i := range 16 {
 		from, recipe := moveField(moves, fromList, i), moveField(moves, recipeList, i)
 		CMPL(recipe.As32(), U32(farRecipes))
