@@ -11,7 +11,10 @@ import (
 
 // Record returns the execution as the run record holds it.
 func (e *Execution) Record() results.Query {
-	r := &recorder{execution: e, claimed: map[*Stage]bool{}, refs: map[*Operator]results.StageRef{}, lanes: assignLanes(e.Stages)}
+	r := &recorder{
+		execution: e, claimed: map[*Stage]bool{}, lanes: assignLanes(e.Stages),
+		refs: map[*Operator]results.StageRef{}, reused: map[*results.Stage]*Operator{},
+	}
 	r.addQuery(e.Root, 0)
 	slices.SortStableFunc(r.stages, func(a, b *results.Stage) int { return cmp.Compare(a.Subquery, b.Subquery) })
 	for stage, original := range r.reused {
@@ -46,10 +49,28 @@ type recorder struct {
 // addQuery records the main query or a subquery, and returns its last stage.
 func (r *recorder) addQuery(root *Operator, subquery int) results.StageRef {
 	r.nextID = append(r.nextID, firstFreeID(root))
-	for len(root.Children) == 1 && (root.Name == "AdaptiveSparkPlan" || strings.Contains(root.Name, "Subquery")) {
+	stage := &results.Stage{StageRef: results.StageRef{Subquery: subquery}, Kind: results.ResultStage}
+	r.stages = append(r.stages, stage)
+	// The root may itself be an exchange, which the result stage only reads.
+	r.addWork(stage, &Operator{Children: []*Operator{root}})
+	for !root.IsQueryStage() && len(root.Children) == 1 {
 		root = root.Children[0]
 	}
-	return r.addStage(root, subquery, nil)
+	if root.Name != "ResultQueryStage" {
+		root = &Operator{} // Before Spark 4 the result stage has no node, and so no id.
+	}
+	stage.ID = r.idOf(root, subquery)
+	return stage.StageRef
+}
+
+// idOf returns the id of a query stage, or for any other node the next free one.
+func (r *recorder) idOf(op *Operator, subquery int) int {
+	id, named := stageID(op)
+	if !named {
+		id = r.nextID[subquery]
+		r.nextID[subquery]++
+	}
+	return id
 }
 
 func firstFreeID(op *Operator) int {
@@ -71,9 +92,9 @@ func stageID(op *Operator) (int, bool) {
 	return id, err == nil
 }
 
-// addStage records the stage that begins at top. read is the AQEShuffleRead above it, if there is one.
+// addStage records the stage that begins at top, a query stage or an exchange. read is the AQEShuffleRead above it, if there is one.
 func (r *recorder) addStage(top *Operator, subquery int, read *Operator) results.StageRef {
-	stage := &results.Stage{StageRef: results.StageRef{Subquery: subquery}, Kind: results.ResultStage}
+	stage := &results.Stage{StageRef: results.StageRef{Subquery: subquery}}
 	r.stages = append(r.stages, stage)
 	head := top
 	if top.IsQueryStage() && len(top.Children) == 1 {
@@ -85,26 +106,18 @@ func (r *recorder) addStage(top *Operator, subquery int, read *Operator) results
 		stage.Kind = results.CacheStage
 	case top.Name == "BroadcastQueryStage", strings.Contains(exchange.Name, "BroadcastExchange"):
 		stage.Kind, stage.Rows, stage.DataSize = results.BroadcastStage, exchange.Total(OutputRows), exchange.Total(DataSize)
-	case strings.HasSuffix(head.Name, "Exchange"):
+	default:
 		stage.Kind, stage.Rows, stage.DataSize = results.ShuffleStage, exchange.Total(RecordsWritten), exchange.Total(DataSize)
 		stage.Shuffle = r.describeShuffle(exchange, read)
 	}
 
 	if stage.Reused = head.Name == "ReusedExchange"; stage.Reused {
-		if r.reused == nil {
-			r.reused = map[*results.Stage]*Operator{}
-		}
 		r.reused[stage] = head.Original
 	} else {
 		r.addWork(stage, head)
 	}
 
-	id, named := stageID(top)
-	if !named {
-		id = r.nextID[subquery]
-		r.nextID[subquery]++
-	}
-	stage.ID = id
+	stage.ID = r.idOf(top, subquery)
 	r.refs[head] = stage.StageRef
 	return stage.StageRef
 }

@@ -56,7 +56,7 @@ func Parse(text string) *Node {
 		}
 		node := newNode(match)
 		// A section's first node stands in the same column as its heading.
-		for !last.isSection() && len(open) > 1 && open[len(open)-1].column >= node.column {
+		for !last.isSection() && len(open) > 1 && open[len(open)-1].column >= node.column && !open[len(open)-1].awaits(node) {
 			open = open[:len(open)-1]
 		}
 		parent := open[len(open)-1]
@@ -74,6 +74,14 @@ func newNode(match []string) *Node {
 }
 
 func (n *Node) isSection() bool { return strings.HasPrefix(n.Name, "==") }
+
+// awaits reports whether section is the next half of n. In a subquery Spark does not indent the headings below their plan.
+func (n *Node) awaits(section *Node) bool {
+	if n.Name != "AdaptiveSparkPlan" || !section.isSection() {
+		return false
+	}
+	return len(n.Children) == 0 || len(n.Children) == 1 && n.Children[0].isSection()
+}
 
 // All yields n and everything below it, in the order of the text. A nil node yields nothing.
 func (n *Node) All() iter.Seq[*Node] {
