@@ -5,8 +5,28 @@ import "unsafe"
 // Each function here does as much of its job as vector instructions safely can, from the start, and says how much that was.
 // Indexing an operand's last element stands for the bounds checks that assembly does not make.
 
+// widestInFourBytes is the widest value that lies within four bytes wherever it starts.
+const widestInFourBytes = 25
+
+// UnpackRuns decodes some whole runs from the start of Parquet's mixture of repeated and bit-packed values, perhaps none.
+// It returns how many values that gave, the bytes that they took, and the largest. It may write to all of dst.
+func UnpackRuns(dst []int32, src []byte, width int) (values, bytes int, largest uint32) {
+	const spareValues, spareBytes = 32, 160
+	if !hasAVX512 || width > widestInFourBytes || len(dst) <= spareValues || cap(src) <= spareBytes {
+		return 0, 0, 0
+	}
+	return unpackRuns(dst[:len(dst)-spareValues], src[:min(len(src), cap(src)-spareBytes)], uint32(width))
+}
+
+func locateValuesFast(nulls []bool, positions, levels []int32, present int32) (done, values int) {
+	if done = len(levels) &^ 15; !hasAVX512 || done == 0 {
+		return 0, 0
+	}
+	_, _ = nulls[done-1], positions[done-1]
+	return done, locateValues(&nulls[0], &positions[0], levels[:done], present)
+}
+
 func unpackFast(dst []int32, src []byte, bit, width int) (done int, largest uint32) {
-	const widestInFourBytes = 25
 	if !hasAVX512 || width > widestInFourBytes || (bit+len(dst)*width)/8+64 > cap(src) {
 		return 0, 0
 	}

@@ -194,3 +194,44 @@ func BenchmarkSnappy(b *testing.B) {
 		})
 	}
 }
+
+func TestLocateValues(t *testing.T) {
+	bothWays(t, func(t *testing.T, random *rand.Rand) {
+		for range 50 {
+			levels := randomSlice[int32](random, random.IntN(100), 3)
+			nulls, positions := make([]bool, len(levels)), make([]int32, len(levels))
+			values, seen := LocateValues(nulls, positions, levels, 2), 0
+			for i, level := range levels {
+				seen += int(level / 2)
+				require.Equal(t, level != 2, nulls[i])
+				require.EqualValues(t, max(seen-1, 0), positions[i])
+			}
+			require.Equal(t, seen, values)
+		}
+	})
+}
+
+func TestUnpackRuns(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := range 260 {
+		width, src, want, ends := round%26, make([]byte, 0, 1<<15), []int32{}, map[int]int{}
+		for range 10 {
+			if n := 1 + random.IntN(70); random.IntN(2) == 0 {
+				value := random.Uint32N(1 << width)
+				src = append(binary.AppendUvarint(src, uint64(2*n)), binary.LittleEndian.AppendUint32(nil, value)[:(width+7)/8]...)
+				want = append(want, slices.Repeat([]int32{int32(value)}, n)...)
+			} else {
+				packed, values := randomSlice[byte](random, n*width, 256), make([]int32, 8*n)
+				Unpack(values, packed, 0, width)
+				src, want = append(binary.AppendUvarint(src, uint64(2*n+1)), packed...), append(want, values...)
+			}
+			ends[len(want)] = len(src)
+		}
+		dst := make([]int32, random.IntN(2*len(want)))
+		values, bytes, largest := UnpackRuns(dst, src, width)
+		require.Equal(t, want[:values], dst[:values])
+		require.Equal(t, ends[values], bytes)
+		require.EqualValues(t, slices.Max(append(dst[:values], 0)), largest)
+		require.True(t, !hasAVX512 || len(dst) < len(want)+40 || values == len(want))
+	}
+}

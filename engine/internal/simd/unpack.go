@@ -23,3 +23,16 @@ func Unpack(dst []int32, src []byte, bit, width int) uint32 {
 	}
 	return largest
 }
+
+// LocateValues marks as NULL each level other than present, and returns the number of the others, the values.
+// It gives each level the position of the last value up to it, or 0.
+func LocateValues(nulls []bool, positions, levels []int32, present int32) int {
+	done, values := locateValuesFast(nulls, positions, levels, present)
+	for i := done; i < len(levels); i++ {
+		if levels[i] == present {
+			values++
+		}
+		nulls[i], positions[i] = levels[i] != present, int32(max(values-1, 0))
+	}
+	return values
+}

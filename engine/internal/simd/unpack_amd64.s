@@ -4,50 +4,52 @@
 
 #include "textflag.h"
 
-// func unpackVectors(dst []int32, src *byte, bit uint32, width uint32) uint32
+// func unpackVectors(dst []int32, src *byte, bit uint32, width uint32) (largest uint32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2
 TEXT ·unpackVectors(SB), $0-44
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         dst_len+8(FP), CX
+	MOVL         bit+32(FP), AX
+	VPBROADCASTD AX, Z0
+	MOVL         $0x00000000, AX
+	VPBROADCASTD AX, Z1
+	MOVL         width+36(FP), AX
+	VPBROADCASTD AX, Z2
+	VMOVDQU64    table0<>+0(SB), Z3
+	VMOVDQU64    table1<>+0(SB), Z4
+	VPMULLD      Z2, Z4, Z4
+	VPADDD       Z4, Z0, Z0
+	VPSRLD       $0x03, Z0, Z4
+	VPMULLD      table3<>+0(SB), Z4, Z4
+	VPADDD       table2<>+0(SB), Z4, Z4
+	VPANDD       table4<>+0(SB), Z0, Z0
+	VPSLLVD      Z2, Z3, Z2
+	VPSUBD       Z3, Z2, Z2
+	MOVQ         dst_base+0(FP), CX
 	MOVQ         src+24(FP), DX
-	MOVL         width+36(FP), BX
-	VPBROADCASTD BX, Z0
-	VMOVDQU64    table0<>+0(SB), Z1
-	VMOVDQU64    table1<>+0(SB), Z2
-	VPMULLD      Z0, Z2, Z2
-	MOVL         bit+32(FP), SI
-	VPBROADCASTD SI, Z3
-	VPADDD       Z2, Z3, Z2
-	VPSRLD       $0x03, Z2, Z3
-	VPMULLD      table3<>+0(SB), Z3, Z3
-	VPADDD       table2<>+0(SB), Z3, Z3
-	VPANDD       table4<>+0(SB), Z2, Z2
-	VPSLLVD      Z0, Z1, Z0
-	VPSUBD       Z1, Z0, Z0
-	VPXORD       Z1, Z1, Z1
+	MOVQ         dst_len+8(FP), BX
 	JMP          check
 
 loop:
-	VPERMB    (DX), Z3, Z4
-	VPSRLVD   Z2, Z4, Z4
-	VPANDD    Z0, Z4, Z4
-	VMOVDQU32 Z4, (AX)
-	VPMAXUD   Z4, Z1, Z1
-	LEAQ      (DX)(BX*2), DX
-	ADDQ      $0x40, AX
-	SUBQ      $0x10, CX
+	VPERMB    (DX), Z4, Z3
+	VPSRLVD   Z0, Z3, Z3
+	VPANDD    Z2, Z3, Z3
+	LEAQ      (DX)(AX*2), DX
+	VMOVDQU32 Z3, (CX)
+	VPMAXUD   Z3, Z1, Z1
+	ADDQ      $0x40, CX
+	SUBQ      $0x10, BX
 
 check:
-	CMPQ      CX, $0x10
+	CMPQ      BX, $0x10
 	JGT       loop
-	MOVQ      $-1, BX
-	BZHIQ     CX, BX, BX
-	KMOVQ     BX, K1
-	VPERMB    (DX), Z3, Z3
-	VPSRLVD   Z2, Z3, Z2
-	VPANDD    Z0, Z2, Z0
-	VMOVDQU32 Z0, K1, (AX)
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	KMOVQ     SI, K1
+	VPERMB    (DX), Z4, Z3
+	VPSRLVD   Z0, Z3, Z0
+	VPANDD    Z2, Z0, Z0
+	LEAQ      (DX)(AX*2), DX
 	VPMAXUD   Z0, Z1, K1, Z1
+	VMOVDQU32 Z0, K1, (CX)
 	VALIGND   $0x08, Z1, Z1, Z0
 	VPMAXUD   Z0, Z1, Z1
 	VALIGND   $0x04, Z1, Z1, Z0
@@ -57,7 +59,7 @@ check:
 	VALIGND   $0x01, Z1, Z1, Z0
 	VPMAXUD   Z0, Z1, Z1
 	VMOVD     X1, AX
-	MOVL      AX, ret+40(FP)
+	MOVL      AX, largest+40(FP)
 	VZEROUPPER
 	RET
 
@@ -110,3 +112,172 @@ DATA table4<>+40(SB)/8, $0x0000000700000007
 DATA table4<>+48(SB)/8, $0x0000000700000007
 DATA table4<>+56(SB)/8, $0x0000000700000007
 GLOBL table4<>(SB), RODATA|NOPTR, $64
+
+// func unpackRuns(dst []int32, src []byte, width uint32) (values int, bytes int, largest uint32)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2
+TEXT ·unpackRuns(SB), $0-76
+	MOVL         $0x00000000, AX
+	VPBROADCASTD AX, Z0
+	MOVL         $0x00000000, AX
+	VPBROADCASTD AX, Z1
+	MOVL         width+48(FP), AX
+	VPBROADCASTD AX, Z2
+	VMOVDQU64    table0<>+0(SB), Z3
+	VMOVDQU64    table1<>+0(SB), Z4
+	VPMULLD      Z2, Z4, Z4
+	VPADDD       Z4, Z0, Z0
+	VPSRLD       $0x03, Z0, Z4
+	VPMULLD      table3<>+0(SB), Z4, Z4
+	VPADDD       table2<>+0(SB), Z4, Z4
+	VPANDD       table4<>+0(SB), Z0, Z0
+	VPSLLVD      Z2, Z3, Z2
+	VPSUBD       Z3, Z2, Z2
+	XORQ         CX, CX
+	XORQ         DX, DX
+	LEAQ         7(AX), BX
+	SHRQ         $0x03, BX
+
+run:
+	MOVQ    src_base+24(FP), SI
+	MOVQ    dst_base+0(FP), DI
+	LEAQ    (DI)(CX*4), DI
+	MOVBQZX (SI)(DX*1), R8
+	LEAQ    1(DX), R10
+	CMPQ    R8, $0x7f
+	JLS     header
+	MOVBQSX (SI)(R10*1), R9
+	SHLQ    $0x07, R9
+	JS      done
+	LEAQ    -128(R8)(R9*1), R8
+	INCQ    R10
+
+header:
+	ADDQ  R10, SI
+	SHRQ  $0x01, R8
+	JCC   repeated
+	MOVQ  R8, R9
+	IMULQ AX, R9
+	ADDQ  R9, R10
+	SHLQ  $0x03, R8
+	LEAQ  (CX)(R8*1), R9
+	MOVQ  dst_len+8(FP), R11
+	CMPQ  R9, R11
+	JGT   done
+	MOVQ  src_len+32(FP), R11
+	CMPQ  R10, R11
+	JGT   done
+	MOVQ  R9, CX
+	MOVQ  R10, DX
+	JMP   check
+
+loop:
+	VPERMB    (SI), Z4, Z3
+	VPSRLVD   Z0, Z3, Z3
+	VPANDD    Z2, Z3, Z3
+	LEAQ      (SI)(AX*2), SI
+	VMOVDQU32 Z3, (DI)
+	VPMAXUD   Z3, Z1, Z1
+	ADDQ      $0x40, DI
+	SUBQ      $0x10, R8
+
+check:
+	CMPQ      R8, $0x10
+	JGT       loop
+	MOVQ      $-1, R9
+	BZHIQ     R8, R9, R9
+	KMOVQ     R9, K1
+	VPERMB    (SI), Z4, Z3
+	VPSRLVD   Z0, Z3, Z3
+	VPANDD    Z2, Z3, Z3
+	LEAQ      (SI)(AX*2), SI
+	VPMAXUD   Z3, Z1, K1, Z1
+	VMOVDQU32 Z3, (DI)
+	JMP       run
+
+repeated:
+	ADDQ         BX, R10
+	LEAQ         (CX)(R8*1), R9
+	MOVQ         dst_len+8(FP), R11
+	CMPQ         R9, R11
+	JGT          done
+	MOVQ         src_len+32(FP), R11
+	CMPQ         R10, R11
+	JGT          done
+	MOVQ         R9, CX
+	MOVQ         R10, DX
+	VPBROADCASTD (SI), Z3
+	VPANDD       Z2, Z3, Z3
+	VPMAXUD      Z3, Z1, Z1
+
+fill:
+	VMOVDQU32 Z3, (DI)
+	VMOVDQU32 Z3, 64(DI)
+	ADDQ      $0x00000080, DI
+	SUBQ      $0x20, R8
+	JGT       fill
+	JMP       run
+
+done:
+	MOVQ    CX, values+56(FP)
+	MOVQ    DX, bytes+64(FP)
+	VALIGND $0x08, Z1, Z1, Z0
+	VPMAXUD Z0, Z1, Z1
+	VALIGND $0x04, Z1, Z1, Z0
+	VPMAXUD Z0, Z1, Z1
+	VALIGND $0x02, Z1, Z1, Z0
+	VPMAXUD Z0, Z1, Z1
+	VALIGND $0x01, Z1, Z1, Z0
+	VPMAXUD Z0, Z1, Z1
+	VMOVD   X1, AX
+	MOVL    AX, largest+72(FP)
+	VZEROUPPER
+	RET
+
+// func locateValues(nulls *bool, positions *int32, levels []int32, present int32) (values int)
+// Requires: AVX, AVX512F
+TEXT ·locateValues(SB), $0-56
+	MOVQ         nulls+0(FP), AX
+	MOVQ         positions+8(FP), CX
+	MOVQ         levels_base+16(FP), DX
+	MOVL         present+40(FP), BX
+	VPBROADCASTD BX, Z0
+	MOVL         $0x00000000, BX
+	VPBROADCASTD BX, Z1
+	MOVL         $0x00000001, BX
+	VPBROADCASTD BX, Z2
+	MOVL         $0x0000000f, BX
+	VPBROADCASTD BX, Z3
+	MOVL         $0xffffffff, BX
+	VPBROADCASTD BX, Z4
+	MOVQ         levels_len+24(FP), BX
+	XORQ         SI, SI
+	JMP          check
+
+loop:
+	VPCMPEQD  (DX)(SI*4), Z0, K1
+	VPBLENDMD Z2, Z1, K1, Z5
+	VPXORD    Z2, Z5, Z6
+	VPMOVDB   Z6, (AX)(SI*1)
+	VALIGND   $0x0f, Z1, Z5, Z6
+	VPADDD    Z6, Z5, Z6
+	VALIGND   $0x0e, Z1, Z6, Z7
+	VPADDD    Z7, Z6, Z6
+	VALIGND   $0x0c, Z1, Z6, Z7
+	VPADDD    Z7, Z6, Z6
+	VALIGND   $0x08, Z1, Z6, Z7
+	VPADDD    Z7, Z6, Z6
+	VPADDD    Z6, Z4, Z7
+	VPMAXSD   Z1, Z7, Z7
+	VMOVDQU32 Z7, (CX)(SI*4)
+	VPERMD    Z6, Z3, Z6
+	VPADDD    Z6, Z4, Z4
+	ADDQ      $0x00000010, SI
+
+check:
+	CMPQ   SI, BX
+	JLT    loop
+	VPADDD Z2, Z4, Z0
+	VMOVD  X0, AX
+	MOVQ   AX, values+48(FP)
+	VZEROUPPER
+	RET

@@ -5,4 +5,10 @@
 package simd
 
 //go:noescape
-func unpackVectors(dst []int32, src *byte, bit uint32, width uint32) uint32
+func unpackVectors(dst []int32, src *byte, bit uint32, width uint32) (largest uint32)
+
+//go:noescape
+func unpackRuns(dst []int32, src []byte, width uint32) (values int, bytes int, largest uint32)
+
+//go:noescape
+func locateValues(nulls *bool, positions *int32, levels []int32, present int32) (values int)

@@ -9,7 +9,6 @@ import (
 )
 
 func init() {
-	families["unpack"] = unpack
 	families["lookup"] = func() {
 		lookup(16)
 		lookup(64)
@@ -24,46 +23,6 @@ func init() {
 		keepCodes("keepCodesAny", 0)
 	}
 	families["find_marks"] = findMarks
-}
-
-// unpack gives each lane the four bytes that hold its value. Sixteen values are a whole number of bytes, so one permutation serves all.
-func unpack() {
-	kernel("unpackVectors", "func(dst []int32, src *byte, bit, width uint32) uint32")
-	dst, left, src := pointerTo("dst"), lengthOf("dst"), Load(Param("src"), GP64())
-	width := GP64()
-	Load(Param("width"), width.As32())
-	widths, ones := apply(VPBROADCASTD, width.As32()), load(everyLane(1))
-	starts := apply(VPADDD, apply(VPMULLD, widths, countingLanes()), apply(VPBROADCASTD, Load(Param("bit"), GP32())))
-	bytes := apply(VPADDD, everyLane(0x03020100), apply(VPMULLD, everyLane(0x01010101), apply(VPSRLD, U8(3), starts)))
-	shifts, mask := apply(VPANDD, everyLane(7), starts), apply(VPSUBD, ones, apply(VPSLLVD, widths, ones))
-	sixteen := func() reg.VecVirtual {
-		return apply(VPANDD, mask, apply(VPSRLVD, shifts, apply(VPERMB, Mem{Base: src}, bytes)))
-	}
-	largest := apply(VPXORD, ones, ones)
-	JMP(LabelRef("check"))
-	Label("loop")
-	values := sixteen()
-	VMOVDQU32(values, Mem{Base: dst})
-	VPMAXUD(values, largest, largest)
-	LEAQ(at(src, width, 2), src)
-	ADDQ(U8(64), dst)
-	SUBQ(U8(16), left)
-	Label("check")
-	CMPQ(left, U8(16))
-	JGT(LabelRef("loop"))
-
-	bits, tail := GP64(), K()
-	MOVQ(I32(-1), bits)
-	BZHIQ(left, bits, bits)
-	KMOVQ(bits, tail)
-	values = sixteen()
-	VMOVDQU32(values, tail, Mem{Base: dst})
-	VPMAXUD(values, largest, tail, largest)
-	for distance := 8; distance > 0; distance /= 2 {
-		VPMAXUD(apply(VALIGND, U8(distance), largest, largest), largest, largest)
-	}
-	Store(firstLane(largest).As32(), ReturnIndex(0))
-	finish()
 }
 
 // lookup holds a table of so many entries in registers.

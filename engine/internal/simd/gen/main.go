@@ -141,6 +141,14 @@ func firstLane(v reg.VecVirtual) reg.GPVirtual {
 	return lane
 }
 
+// runningTotals returns a vector whose 32-bit lane i is the sum of v's lanes up to i.
+func runningTotals(v, zeros reg.VecVirtual) reg.VecVirtual {
+	for distance := 1; distance < 16; distance *= 2 {
+		v = apply(VPADDD, apply(VALIGND, U8(16-distance), zeros, v), v)
+	}
+	return v
+}
+
 func addBitCount(mask reg.OpmaskVirtual, total reg.Register) {
 	bits := GP64()
 	KMOVQ(mask, bits)

@@ -160,9 +160,7 @@ func (r *tagRunner) list() {
 	Comment("One running total: bytes written in its low half, bytes read in its high half.")
 	totals := apply(VPADDD, apply(VPERMILPS, tag, r.headerSizes), length)
 	VPADDD(apply(VPSLLD, U8(16), length), totals, literals, totals)
-	for distance := 1; distance < 16; distance *= 2 {
-		totals = apply(VPADDD, apply(VALIGND, U8(16-distance), r.zeros, totals), totals)
-	}
+	totals = runningTotals(totals, r.zeros)
 	written, read := apply(VPANDD, r.lowHalves, totals), apply(VPSRLD, U8(16), totals)
 	to := apply(VPADDD, written, apply(VPSUBD, length, r.out))
 	from := apply(VPADDD, read, apply(VPSUBD, length, r.in))

@@ -239,16 +239,7 @@ func (p *presence) read(definitions *hybrid, count int) error {
 // locate works out the rest from the levels.
 func (p *presence) locate(definedAt int32) {
 	nulls, positions := recycle.Resize(&p.nulls, len(p.levels)), recycle.Resize(&p.positions, len(p.levels))
-	last := int32(-1)
-	for i, level := range p.levels {
-		null := level != definedAt
-		nulls[i] = null
-		if !null {
-			last++
-		}
-		positions[i] = max(last, 0)
-	}
-	p.values = int(last + 1)
+	p.values = simd.LocateValues(nulls, positions, p.levels, definedAt)
 }
 
 func (p *presence) close() {

@@ -108,13 +108,8 @@ func (r *flatReader) countValues(rows int) (int, error) {
 	rows = min(rows, skipStep)
 	r.decoded += rows
 	err := r.presence.read(&r.definitions, rows)
-	values := 0
-	for _, level := range r.presence.levels {
-		if level == 1 {
-			values++
-		}
-	}
-	return values, err
+	r.presence.locate(1)
+	return r.presence.values, err
 }
 
 // positions returns where the selected rows of a window with NULLs stand among its values.

@@ -47,10 +47,13 @@ func (h *hybrid) nextRun() error {
 // read fills dst and returns the largest value.
 func (h *hybrid) read(dst []int32) (largest uint32, err error) {
 	for len(dst) > 0 {
-		for h.left == 0 {
+		if h.left == 0 {
+			values, bytes, most := simd.UnpackRuns(dst, h.rest, h.width)
+			dst, h.rest, largest = dst[values:], h.rest[bytes:], max(largest, most)
 			if err := h.nextRun(); err != nil {
 				return 0, err
 			}
+			continue
 		}
 		n := min(h.left, len(dst))
 		if h.packed != nil {
@@ -58,9 +61,7 @@ func (h *hybrid) read(dst []int32) (largest uint32, err error) {
 			h.bit += n * h.width
 		} else {
 			largest = max(largest, h.value)
-			for i, value := 0, int32(h.value); i < n; i++ {
-				dst[i] = value
-			}
+			fill(dst[:n], int32(h.value))
 		}
 		dst, h.left = dst[n:], h.left-n
 	}
@@ -86,4 +87,12 @@ func (h hybrid) repeats(value uint32, values int) bool {
 		}
 	}
 	return true
+}
+
+// fill doubles what it has written, since Go has no fast loop for any value but zero.
+func fill(dst []int32, value int32) {
+	dst[0] = value
+	for done := 1; done < len(dst); done *= 2 {
+		copy(dst[done:], dst[:done])
+	}
 }
