@@ -64,10 +64,8 @@ func (r *reader) bounds(rows []int32, bound plan.Bound, byRange bool, key int, e
 	case bound.Kind == plan.UnboundedPreceding || bound.Kind == plan.UnboundedFollowing:
 		fillEdges(rows, r.partitionStarts, bound.Kind == plan.UnboundedFollowing)
 	case !byRange:
-		distance := min(bound.Rows, int64(len(rows)))
-		if bound.Kind == plan.Preceding {
-			distance = -distance
-		}
+		direction := int64(bound.Kind) - int64(plan.CurrentRow)
+		distance := direction * min(bound.Rows, int64(len(rows)))
 		if end {
 			distance++
 		}
