@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -9,6 +10,9 @@ import (
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/internal/backend"
 )
+
+// unaccountedMemory is the least room left beside --memory-limit for plans, batches in flight and the runtime.
+const unaccountedMemory = 64 << 20
 
 func (f *engineFlags) openLocal(cmd *cobra.Command) (backend.Engine, error) {
 	if f.threads < 0 {
@@ -26,6 +30,8 @@ func (f *engineFlags) openLocal(cmd *cobra.Command) (backend.Engine, error) {
 		if local.MemoryLimit, err = conf.ParseSize(f.memoryLimit); err != nil || local.MemoryLimit <= 0 {
 			return nil, usageErrorf("--memory-limit %s: give a size above 0, as in 512MB or 2GB", f.memoryLimit)
 		}
+		// The collector would otherwise let garbage grow as large as what operators hold.
+		debug.SetMemoryLimit(local.MemoryLimit + max(local.MemoryLimit/4, unaccountedMemory))
 	}
 	return local, nil
 }

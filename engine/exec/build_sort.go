@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"slices"
+
 	"github.com/aqebench/aqebench/engine/exec/mergejoin"
 	"github.com/aqebench/aqebench/engine/exec/sorting"
 	"github.com/aqebench/aqebench/engine/expr"
@@ -30,11 +32,46 @@ func (b *builder) buildKeyed(n *plan.Node, columns []*expr.Expr, order []plan.So
 
 func (b *builder) buildSort(n *plan.Node, op *plan.Sort, need expr.ColumnSet) (*pipeline, error) {
 	columns := need.Keep(n.Output)
-	input, keys, err := b.buildKeyed(n.Child(), columns, op.Order)
+	child, counts := rangeByRange(n.Child(), op.Order)
+	input, keys, err := b.buildKeyed(child, columns, op.Order)
 	if err != nil {
 		return nil, err
 	}
-	return b.sorted(input, keys, len(columns), 0), nil
+	sorted := b.sorted(input, keys, len(columns), 0)
+	if counts == nil {
+		return sorted, nil
+	}
+	parts, partitions := sorted.parts(), make([][]part, len(counts))
+	for i, count := range counts {
+		partitions[i], parts = parts[:count], parts[count:]
+	}
+	return chained(sorted.columns, partitions), nil
+}
+
+// rangeByRange undoes the coalescing of a read of a range shuffle in the given order, and says how many reducers each task had.
+// Sorting those one after another gives the same rows as sorting them together, but stays in the cache.
+func rangeByRange(n *plan.Node, order []plan.SortKey) (*plan.Node, []int) {
+	read, isRead := plan.As[*plan.ShuffleRead](n)
+	if !isRead {
+		return n, nil
+	}
+	ranges := n.Child().Op.(*plan.Stage).Plan.Op.(*plan.Shuffle).Partitioning
+	if ranges.Kind != plan.ByOrder || !slices.EqualFunc(ranges.Keys, order, func(a, b plan.SortKey) bool {
+		return a.Expr.Same(b.Expr) && a.Descending == b.Descending && a.NullsLast == b.NullsLast
+	}) {
+		return n, nil
+	}
+	var each plan.ShuffleRead
+	var counts []int
+	for _, task := range read.Tasks {
+		first, end := task.Blocks[0], task.Blocks[1]
+		for reducer := first; reducer < end; reducer++ {
+			task.Blocks[0], task.Blocks[1] = reducer, reducer+1
+			each.Tasks = append(each.Tasks, task)
+		}
+		counts = append(counts, end-first)
+	}
+	return n.WithOp(&each), counts
 }
 
 // sorted orders each partition and gives its first columns. A positive limit keeps only so many rows.
@@ -65,11 +102,9 @@ func (b *builder) buildTopK(n *plan.Node, op *plan.TopK, need expr.ColumnSet) (*
 	}
 	limit := max(op.N, 1)
 	if input.partitions != 1 {
-		best, err := b.hold("TakeOrderedAndProject", b.sorted(input, keys, len(input.columns), limit))
-		if err != nil {
+		if input, err = b.concatenated("TakeOrderedAndProject", b.sorted(input, keys, len(input.columns), limit)); err != nil {
 			return nil, err
 		}
-		input = b.readBlocks(best, blockRanges{{0, 1, 0, best.Maps()}}, allPositions(input.columns), input.columns)
 	}
 	return b.project(b.sorted(input, keys, len(columns), limit).limited(op.N, op.Offset), list), nil
 }

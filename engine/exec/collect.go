@@ -50,14 +50,26 @@ func (b *builder) collectPartitions(input *pipeline, first, end int) ([][]*vecto
 	})
 }
 
-// limitScaleUp is how many times more partitions each round of a CollectLimit has read by its end.
-const limitScaleUp = 4
+const (
+	// limitScaleUp is how many times more partitions each round of a CollectLimit has read by its end.
+	limitScaleUp = 4
+	// longOffset is the number of rows to skip from which they are kept where they can spill.
+	longOffset = 1 << 16
+)
 
 // collectLimit reads one partition, then ever more at a time, until it has enough rows.
 func (b *builder) collectLimit(n *plan.Node, op *plan.CollectLimit) (*plan.StageResult, error) {
 	input, err := b.buildExactly(n.Child(), n.Output)
 	if err != nil {
 		return nil, err
+	}
+	if op.Offset > longOffset {
+		whole, err := b.concatenated("CollectLimit", input.limited(op.N, 0))
+		if err != nil {
+			return nil, err
+		}
+		partitions, err := b.collectPartitions(whole.limited(op.N, op.Offset), 0, 1)
+		return resultOf(partitions), err
 	}
 	var kept []*vector.Batch
 	var seen int64

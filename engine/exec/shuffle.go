@@ -82,6 +82,18 @@ func (b *builder) hold(operator string, input *pipeline) (*shuffle.Shuffle, erro
 	return held, nil
 }
 
+// concatenated runs a pipeline's partitions side by side, and returns them as a single one.
+func (b *builder) concatenated(operator string, input *pipeline) (*pipeline, error) {
+	if input.partitions == 1 {
+		return input, nil
+	}
+	held, err := b.hold(operator, input)
+	if err != nil {
+		return nil, err
+	}
+	return b.readBlocks(held, blockRanges{{0, 1, 0, held.Maps()}}, allPositions(input.columns), input.columns), nil
+}
+
 // sortedByRowHash gives the order in which Spark deals out rows round-robin.
 func (b *builder) sortedByRowHash(input *pipeline) *pipeline {
 	width, hashType := len(input.columns), types.Of(types.Int)

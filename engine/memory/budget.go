@@ -20,7 +20,6 @@ import (
 type Budget struct {
 	limit, share int64
 	used         atomic.Int64
-	pool         pool
 }
 
 // NewBudget returns a budget of limit bytes for the given number of threads.
@@ -107,7 +106,7 @@ func (a *Account) Close() {
 	a.mu.Unlock()
 	a.budget.used.Add(-a.held.Swap(0))
 	for buffer, class := range buffers {
-		a.budget.pool.put(buffer, class)
+		recycled.put(buffer, class)
 	}
 	for file := range files {
 		file.Close()

@@ -14,9 +14,8 @@ func Alloc[T any](a *Account, n int) []T {
 		return nil
 	}
 	width := int(unsafe.Sizeof(*new(T)))
-	class := classOf(n * width)
+	buffer, class := recycled.get(classOf(n*width), a.budget.Used(), a.budget.limit)
 	a.Add(int64(class.bytes()))
-	buffer := a.budget.pool.get(class, a.budget.Used(), a.budget.limit)
 	a.mu.Lock()
 	if a.buffers == nil {
 		a.buffers = map[unsafe.Pointer]sizeClass{}
@@ -45,7 +44,7 @@ func Free[T any](a *Account, s []T) {
 	a.mu.Unlock()
 	if owned {
 		a.Add(-int64(class.bytes()))
-		a.budget.pool.put(buffer, class)
+		recycled.put(buffer, class)
 	}
 }
 
@@ -72,7 +71,11 @@ func Resize[T any](a *Account, s []T, n int) []T {
 // sizeClass numbers the sizes of buffers, four to each doubling.
 type sizeClass uint8
 
-const smallestBuffer = 256
+const (
+	smallestBuffer = 256
+	// Small queries never ask for a largeBuffer, and so never pay for clearing a huge page.
+	largeBuffer = 256 << 10
+)
 
 func classOf(bytes int) sizeClass {
 	last := uint(max(bytes, smallestBuffer) - 1)
@@ -94,23 +97,36 @@ type pool struct {
 	timer      *time.Timer
 }
 
-func (p *pool) get(class sizeClass, used, limit int64) unsafe.Pointer {
+// recycled serves every budget, since programs open and close sessions freely.
+var recycled pool
+
+// get returns a buffer of the class. While the budget has plenty of room, an idle one of up to twice the size will do for a large one.
+func (p *pool) get(class sizeClass, used, limit int64) (unsafe.Pointer, sizeClass) {
+	used += int64(class.bytes())
+	largest := class
+	if class.bytes() >= largeBuffer && used < limit/4 {
+		largest += 4
+	}
 	p.mu.Lock()
 	p.touched, p.peak = true, max(p.peak, used)
-	buffer := p.pop(class)
+	for c := class; c <= largest; c++ {
+		if buffer := p.pop(c); buffer != nil {
+			p.mu.Unlock()
+			return buffer, c
+		}
+	}
 	// Buffers of sizes that nobody asks for must not pile up beside those in use.
-	for c := len(p.free) - 1; buffer == nil && c >= 0 && p.idle > 0 && used+p.idle > min(limit, p.peak+p.peak/2); {
+	for c := len(p.free) - 1; c >= 0 && p.idle > 0 && used+p.idle > min(limit, 2*p.peak); {
 		if p.pop(sizeClass(c)) == nil {
 			c--
 		}
 	}
 	p.mu.Unlock()
-	if buffer == nil {
-		fresh := make([]byte, class.bytes())
+	fresh := make([]byte, class.bytes())
+	if len(fresh) >= largeBuffer {
 		preferHugePages(fresh)
-		buffer = unsafe.Pointer(unsafe.SliceData(fresh))
 	}
-	return buffer
+	return unsafe.Pointer(unsafe.SliceData(fresh)), class
 }
 
 func (p *pool) pop(class sizeClass) unsafe.Pointer {
