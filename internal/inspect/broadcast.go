@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -25,7 +24,7 @@ type joinSide struct {
 
 // checkBroadcast explains why a shuffled join did not broadcast its smaller side.
 func (a *analysis) checkBroadcast(join *operator) {
-	stage := cmp.Or(join.LastStage(), stageNear(join))
+	stage := stageOf(join)
 	if stage == nil {
 		return
 	}

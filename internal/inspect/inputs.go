@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ const (
 	hotRatio = 2.5
 	// leastHotSize keeps unevenness that costs nothing out of the findings.
 	leastHotSize = 512 << 10
+	leastHotRows = 100_000
 )
 
 // input is a shuffle as one stage read it.
@@ -162,7 +164,7 @@ func (a *analysis) hotSpots(inputs []*input) []*hotSpot {
 }
 
 // buriedSpot finds a hot reducer that coalescing packed with others, in a join of two shuffles.
-// The other side serves as a ruler: its share of a task's rows is about the task's share of the reducers.
+// The other side serves as a ruler: its share in a task is about the task's share of the reducers.
 func buriedSpot(left, right *input) *hotSpot {
 	const (
 		leastRulerRows = 1000
@@ -176,12 +178,14 @@ func buriedSpot(left, right *input) *hotSpot {
 			return nil
 		}
 		sizes := in.sizes()
-		total, rulerTotal := partition.Sum(sizes), partition.Sum(ruler.rows)
+		total, rulerRows, rulerBytes := partition.Sum(sizes), partition.Sum(ruler.rows), partition.Sum(ruler.bytes)
 		for i, size := range sizes {
-			if rulerTotal-ruler.rows[i] < leastRulerRows {
+			if rulerRows-ruler.rows[i] < leastRulerRows || rulerBytes == ruler.bytes[i] {
 				continue
 			}
-			excess := size - int64(float64(total-size)*float64(ruler.rows[i])/float64(rulerTotal-ruler.rows[i]))
+			// Rows alone would mislead if the ruler has a hot key of its own that compresses to nothing.
+			odds := max(float64(ruler.rows[i])/float64(rulerRows-ruler.rows[i]), float64(ruler.bytes[i])/float64(rulerBytes-ruler.bytes[i]))
+			excess := size - int64(float64(total-size)*odds)
 			usual := (total - excess) / int64(in.partitions-1)
 			if excess >= max(leastHotSize, size/2, total/5, leastRatio*usual) && (best == nil || excess > best.actual) {
 				best = &hotSpot{input: in, task: i, actual: excess, size: excess, usual: usual, buried: true}
@@ -245,6 +249,27 @@ func spread(sizes []int64, alone []bool, partitions int) []int64 {
 		reducers = append(reducers, slices.Repeat([]int64{rest / int64(others)}, others)...)
 	}
 	return reducers
+}
+
+// hotRows finds a task with many more rows than its bytes suggest, and describes it.
+func (in *input) hotRows() (task int, description string, found bool) {
+	if len(in.rows) < 2 || in.read.Reads("skewed") || in.read.Reads("local") {
+		return 0, "", false
+	}
+	i := largest(in.rows)
+	usual := medianOfOthers(in.rows, i)
+	otherRows, otherBytes := float64(partition.Sum(in.rows)-in.rows[i]), float64(partition.Sum(in.bytes)-in.bytes[i])
+	// Few rows take more bytes each, for the framing of their blocks, so they are no yardstick.
+	found = in.rows[i] >= max(leastHotRows, 3*usual) && otherRows >= leastHotRows/10 &&
+		float64(in.rows[i])*otherBytes >= 3*otherRows*float64(in.bytes[i])
+	return i, fmt.Sprintf("%d rows against a usual %d, in only %s", in.rows[i], usual, size(in.bytes[i])), found
+}
+
+func compressedRows() reason {
+	return reason{
+		cause: "hot_rows_compress", text: "the hot key's rows compress so well that the partition is not large, and AQE looks only at compressed bytes",
+		remedy: "start the application with " + conf.ShuffleCompress.Key + "=false so that sizes follow rows, or salt the key",
+	}
 }
 
 // describe says how hot the reducer is.

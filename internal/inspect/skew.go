@@ -19,10 +19,7 @@ const (
 
 // checkSkew explains a hot partition that a shuffled join read whole.
 func (a *analysis) checkSkew(join *operator) {
-	stage := join.LastStage()
-	if stage == nil {
-		stage = stageNear(join)
-	}
+	stage := stageOf(join)
 	if stage == nil || a.explained[stage] {
 		return
 	}
@@ -35,6 +32,7 @@ func (a *analysis) checkSkew(join *operator) {
 	}
 	if len(spots) == 0 {
 		a.checkSlices(join, stage, sides)
+		a.checkJoinRows(join, stage, sides)
 		return
 	}
 	hot, side := spots[0], 0
@@ -46,7 +44,7 @@ func (a *analysis) checkSkew(join *operator) {
 	if hot.buried {
 		f.Inferred = []string{"the partition's size: it was coalesced with others, and shows only as its task's excess over the join's other side"}
 	}
-	if r, found := a.unsplittable(join, sides, side, hot); found {
+	if r, found := a.unsplittable(join, sides, side, hot.input); found {
 		f.add(r)
 	} else {
 		f.add(a.obstaclesToSplit(join, stage, hot)...)
@@ -76,10 +74,31 @@ func (a *analysis) checkSlices(join *operator, stage *sparkrun.Stage, sides [2][
 	}
 }
 
-// stageNear finds the stage of a join none of whose tasks has put out a row, through its sorts.
-func stageNear(join *operator) *sparkrun.Stage {
-	for _, child := range join.Children {
-		if stage := child.LastStage(); stage != nil && !startsStage(child) {
+// checkJoinRows explains a hot key that shows in rows and not in bytes.
+func (a *analysis) checkJoinRows(join *operator, stage *sparkrun.Stage, sides [2][]*input) {
+	for side, inputs := range sides {
+		for _, in := range inputs {
+			task, description, found := in.hotRows()
+			if !found || a.explained[stage] {
+				continue
+			}
+			f := a.newFinding(UnsplitJoin, stage, "%s was not split: one task's share of its %s side is %s", join.Label(), sideNames[side], description)
+			if r, found := a.unsplittable(join, sides, side, in); found {
+				f.add(r)
+			} else {
+				f.add(compressedRows())
+			}
+			a.blame(&f, stage, task)
+			a.decline(sparkrun.SkewJoin, f)
+			a.report(f)
+		}
+	}
+}
+
+// stageOf finds the stage that ran a join: through its sorts, if none of its tasks has put out a row.
+func stageOf(join *operator) *sparkrun.Stage {
+	for _, op := range append([]*operator{join}, join.Children...) {
+		if stage := op.LastStage(); stage != nil && !startsStage(op) {
 			return stage
 		}
 	}
@@ -87,7 +106,7 @@ func stageNear(join *operator) *sparkrun.Stage {
 }
 
 // unsplittable finds what in the query itself rules a split out, under any settings.
-func (a *analysis) unsplittable(join *operator, sides [2][]*input, side int, hot *hotSpot) (reason, bool) {
+func (a *analysis) unsplittable(join *operator, sides [2][]*input, side int, hot *input) (reason, bool) {
 	kind := joinType(join)
 	splittable := [2][]string{{"Inner", "Cross", "LeftSemi", "LeftAnti", "LeftOuter"}, {"Inner", "Cross", "RightOuter"}}
 	switch {

@@ -13,8 +13,6 @@ import (
 const (
 	// A task that read no more than the others is a straggler only if it lost this long; shorter delays are a JVM warming up.
 	leastDelayMillis = 10_000
-	// leastHotRows is to rows what leastHotSize is to bytes.
-	leastHotRows = 100_000
 	// A stage has tiny tasks if it has manyTasks and their median reads less than tinySize and takes less than tinyMillis.
 	manyTasks, tinySize, tinyMillis = 50, 256 << 10, 200
 )
@@ -153,26 +151,14 @@ func (a *analysis) checkExplosion(stage *sparkrun.Stage, ops []*operator) {
 	}
 }
 
-// checkRows finds a task with many more rows than its bytes suggest.
 func (a *analysis) checkRows(stage *sparkrun.Stage, inputs []*input) {
 	for _, in := range inputs {
-		if a.explained[stage] || len(in.rows) < 2 || in.read.Reads("skewed") || in.read.Reads("local") {
-			continue
+		if task, description, found := in.hotRows(); found && !a.explained[stage] {
+			f := a.newFinding(Straggler, stage, "one task read %s", description)
+			f.add(compressedRows())
+			a.blame(&f, stage, task)
+			a.report(f)
 		}
-		i := largest(in.rows)
-		otherRows, otherBytes := float64(partition.Sum(in.rows)-in.rows[i]), float64(partition.Sum(in.bytes)-in.bytes[i])
-		// Few rows take more bytes each, for the framing of their blocks, so they are no yardstick.
-		if in.rows[i] < leastHotRows || in.rows[i] < 3*medianOfOthers(in.rows, i) || otherRows < leastHotRows/10 ||
-			float64(in.rows[i])*otherBytes < 3*otherRows*float64(in.bytes[i]) {
-			continue
-		}
-		f := a.newFinding(Straggler, stage, "one task read %d rows against a usual %d, in only %s", in.rows[i], medianOfOthers(in.rows, i), size(in.bytes[i]))
-		f.add(reason{
-			cause: "hot_rows_compress", text: "the hot key's rows compress so well that the partition is not large, and AQE looks only at compressed bytes",
-			remedy: "start the application with " + conf.ShuffleCompress.Key + "=false so that sizes follow rows, or salt the key",
-		})
-		a.blame(&f, stage, i)
-		a.report(f)
 	}
 }
 

@@ -167,7 +167,7 @@ func (c *Client) find(ctx context.Context, s Statement) (*executionData, error) 
 		}
 		if len(data.jobs()) == 0 {
 			// A query over nothing runs no job. Neither does an earlier command, such as CREATE VIEW.
-			if root := sparkrun.ParsePlan(data.PlanDescription); data.Status != "RUNNING" && root != nil && !isCommand(root) {
+			if data.Status == "COMPLETED" && !isCommand(data) {
 				return data, nil
 			}
 			continue
@@ -184,8 +184,9 @@ func (c *Client) find(ctx context.Context, s Statement) (*executionData, error) 
 	return nil, ErrNotYet
 }
 
-func isCommand(root *sparkrun.Operator) bool {
-	return len(root.Children) == 0 && root.Name == "Execute"
+// isCommand goes by the description, which is the start of the request, and by the plan in case that is cut short.
+func isCommand(data *executionData) bool {
+	return strings.Contains(data.Description, "command {") || strings.Contains(data.PlanDescription, "\nExecute ")
 }
 
 // listSince lists, without their plans, at least the executions after the given one.

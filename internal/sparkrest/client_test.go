@@ -103,6 +103,18 @@ func TestExecutionIgnoresOtherStatements(t *testing.T) {
 	}
 }
 
+func TestExecutionWithoutJobs(t *testing.T) {
+	u, client := serve(t)
+	u.responses["sql/7"] = []byte(`{"id": 7, "status": "COMPLETED", "planDescription": "== Physical Plan ==\nExecute CreateViewCommand\n   +- CreateViewCommand v"}`)
+	_, _, err := client.Execution(t.Context(), u.statement)
+	require.ErrorIs(t, err, ErrNotYet, "an earlier command is not the query")
+
+	u.responses["sql/7"] = []byte(`{"id": 7, "status": "COMPLETED", "planDescription": "== Physical Plan ==\nRange (0, 0, step=1, splits=2)"}`)
+	execution, _, err := client.Execution(t.Context(), u.statement)
+	require.NoError(t, err)
+	assert.Equal(t, "Range (0, 0, step=1, splits=2)", execution.FinalPlan)
+}
+
 func TestListSurvivesPagingAndForgetting(t *testing.T) {
 	u, client := serve(t)
 	u.last = 499
