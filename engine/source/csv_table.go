@@ -72,7 +72,7 @@ func hasNoHeader(f *file, opts CSVOptions) bool { return opts.NoHeader || isDbge
 // describeCSV takes the table's columns from its first file, and their types from the values in all.
 func describeCSV(t *fileTable, inFolders func(column string) bool) (storage, error) {
 	s := &csvStorage{}
-	guesses, err := s.survey(t, t.options.surveyAll || totalCost(t.whole(t.everyFile()), 0) <= fullSurveyBytes)
+	guesses, err := s.survey(t, t.options.surveyAll || t.bytes <= fullSurveyBytes)
 	unsure := t.options.CSV.Schema == nil && slices.ContainsFunc(guesses, func(g text.Guess) bool { return g.IsEmpty() })
 	if s.surveyed == 0 && (err != nil || unsure) && !t.options.surveyAll {
 		guesses, err = s.survey(t, true)
@@ -113,23 +113,20 @@ type fileSurvey struct {
 func (s *csvStorage) survey(t *fileTable, all bool) ([]text.Guess, error) {
 	files, share := t.someFiles()
 	if all {
-		files, share = nil, 1
-		for i := range t.files {
-			files = append(files, &t.files[i])
-		}
+		files, share = t.everyFile(), 1
 	}
 	surveys := make([]fileSurvey, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, f := range files {
+	for i := range files {
 		group.Go(func() error {
-			survey := &surveys[i]
+			f, survey := &t.files[files[i]], &surveys[i]
 			survey.rows, survey.err = withFile(f, func(handle *os.File) (int64, error) { return survey.read(handle, f, t.options.CSV, all, len(files)) })
 			return nil // the first file's error counts, not the fastest's
 		})
 	}
 	_ = group.Wait()
-	s.names, s.rows, s.bytes, s.multiline = nil, 0, totalCost(t.whole(t.everyFile()), 0), false
+	s.names, s.rows, s.bytes, s.multiline = nil, 0, t.bytes, false
 	if all {
 		s.surveyed = int64(len(files))
 	}
@@ -141,9 +138,10 @@ func (s *csvStorage) survey(t *fileTable, all bool) ([]text.Guess, error) {
 		if s.names == nil {
 			s.names, guesses = survey.names, make([]text.Guess, len(survey.names))
 		}
-		positions, err := s.match(survey.names, files[i], t.options.CSV)
+		f := &t.files[files[i]]
+		positions, err := s.match(survey.names, f, t.options.CSV)
 		if err != nil {
-			return nil, readError(files[i].path, err)
+			return nil, readError(f.path, err)
 		}
 		for column, position := range positions {
 			if position >= 0 && column < len(guesses) {
@@ -216,8 +214,8 @@ func (s *csvStorage) match(names []string, f *file, opts CSVOptions) ([]int, err
 func (s *csvStorage) splittable(f *file) bool { return !s.multiline && !isGzipped(f) }
 
 func (s *csvStorage) rowCount(t *fileTable) (rows int64, exact bool) {
-	if bytes := totalCost(t.whole(t.everyFile()), 0); bytes != s.bytes { // some of the files
-		return int64(float64(s.rows) * float64(bytes) / float64(s.bytes)), false
+	if t.bytes != s.bytes { // some of the files
+		return int64(float64(s.rows) * float64(t.bytes) / float64(s.bytes)), false
 	}
 	return s.rows, s.surveyed == int64(len(t.files))
 }

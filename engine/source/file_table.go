@@ -14,14 +14,17 @@ import (
 	"github.com/aqebench/aqebench/engine/types"
 )
 
-// fileTable is a list of files of one format. It never changes.
+// fileTable is a list of files of one format.
 type fileTable struct {
 	description
 	path             string
 	options          Options
 	files            []file
+	bytes            int64 // of all the files
 	partitionColumns int
 	storage          storage
+	// footers holds, by file, those that have been read. Refresh starts without any, so each statement reads its own.
+	footers []sharedFooter
 	// latest is what Refresh last made of this table.
 	latest *atomic.Pointer[fileTable]
 }
@@ -151,8 +154,9 @@ func withFile[T any](f *file, read func(*os.File) (T, error)) (result T, err err
 func (t *fileTable) PartitionColumns() int { return t.partitionColumns }
 
 func (t *fileTable) setFiles(files []file) {
-	t.files = files
-	t.size = t.options.sizeOr(totalCost(t.whole(t.everyFile()), 0))
+	t.files, t.footers = files, make([]sharedFooter, len(files))
+	t.bytes = totalCost(t.whole(t.everyFile()), 0)
+	t.size = t.options.sizeOr(t.bytes)
 }
 
 func (t *fileTable) whole(files []int32) []piece {
@@ -245,8 +249,8 @@ func WithFiles(t plan.Table, paths []string) plan.Table {
 	return &narrowed
 }
 
-// Refresh returns t as its files are now: the same table as last time if none has come, gone or changed,
-// and no scan has given an error that IsStaleSample.
+// Refresh returns t as its files are now, for one statement. It works out the schema again only if a file has come,
+// gone or changed, or a scan has given an error that IsStaleSample.
 func Refresh(t plan.Table) (plan.Table, error) {
 	first, ok := t.(*fileTable)
 	if !ok {
@@ -263,7 +267,9 @@ func Refresh(t plan.Table) (plan.Table, error) {
 	} else if slices.EqualFunc(files, table.files, func(a, b file) bool {
 		return a.path == b.path && a.size == b.size && a.modified.Equal(b.modified)
 	}) {
-		return table, nil
+		unread := *table
+		unread.setFiles(table.files)
+		return &unread, nil
 	}
 	if len(files) == 0 {
 		return WithFiles(table, nil), nil

@@ -15,7 +15,7 @@ type parquetStorage struct{}
 
 // describeParquet takes the table's columns from its first file, as Spark does. All are nullable, as they are in Spark.
 func describeParquet(t *fileTable, inFolders func(column string) bool) (storage, error) {
-	footer, err := readFooter(&t.files[0])
+	footer, err := t.footer(0)
 	if err != nil {
 		return nil, err
 	}
@@ -31,43 +31,43 @@ func describeParquet(t *fileTable, inFolders func(column string) bool) (storage,
 	return parquetStorage{}, nil
 }
 
-func readFooter(f *file) (*parquet.Footer, error) {
-	return withFile(f, func(handle *os.File) (*parquet.Footer, error) { return parquet.ReadFooter(handle, f.size) })
-}
-
-func (parquetStorage) splittable(*file) bool { return true }
-
-func (parquetStorage) begin(t *fileTable, fields []int, mode scanMode) fileScan {
-	return &parquetScan{table: t, fields: fields, mode: mode, footers: make([]sharedFooter, len(t.files))}
-}
-
-type parquetScan struct {
-	table   *fileTable
-	fields  []int
-	mode    scanMode
-	footers []sharedFooter
-}
-
-// sharedFooter is read by the first of a file's pieces to need it.
+// sharedFooter is read by whoever needs it first.
 type sharedFooter struct {
 	once   sync.Once
 	footer *parquet.Footer
 	err    error
 }
 
-func (s *parquetScan) footer(handle *os.File, file int32) (*parquet.Footer, error) {
-	shared := &s.footers[file]
-	shared.once.Do(func() { shared.footer, shared.err = parquet.ReadFooter(handle, s.table.files[file].size) })
+// footerFrom returns a file's footer, which it reads through an open handle if need be.
+func (t *fileTable) footerFrom(handle *os.File, file int32) (*parquet.Footer, error) {
+	shared := &t.footers[file]
+	shared.once.Do(func() { shared.footer, shared.err = parquet.ReadFooter(handle, t.files[file].size) })
 	return shared.footer, shared.err
 }
 
+func (t *fileTable) footer(file int32) (*parquet.Footer, error) {
+	return withFile(&t.files[file], func(handle *os.File) (*parquet.Footer, error) { return t.footerFrom(handle, file) })
+}
+
+func (parquetStorage) splittable(*file) bool { return true }
+
+func (parquetStorage) begin(t *fileTable, fields []int, mode scanMode) fileScan {
+	return &parquetScan{t, fields, mode}
+}
+
+type parquetScan struct {
+	table  *fileTable
+	fields []int
+	mode   scanMode
+}
+
 func (s *parquetScan) isEmpty(p piece) bool {
-	footer, err := withFile(&s.table.files[p.file], func(handle *os.File) (*parquet.Footer, error) { return s.footer(handle, p.file) })
+	footer, err := s.table.footer(p.file)
 	return err == nil && len(footer.Stretches(p.start, p.end, s.mode.even)) == 0
 }
 
 func (s *parquetScan) open(handle *os.File, p piece, skip skipper) (window.Reader, error) {
-	footer, err := s.footer(handle, p.file)
+	footer, err := s.table.footerFrom(handle, p.file)
 	if err != nil {
 		return nil, err
 	}

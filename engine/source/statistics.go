@@ -28,23 +28,23 @@ func RowCount(t plan.Table) (rows int64, exact bool) {
 }
 
 // someFiles returns a few files from all over the table, and the share of its bytes that they hold.
-func (t *fileTable) someFiles() (files []*file, share float64) {
+func (t *fileTable) someFiles() (files []int32, share float64) {
 	count := min(len(t.files), maxFootersForEstimates)
 	var bytes int64
 	for i := range count {
-		files = append(files, &t.files[i*len(t.files)/count])
-		bytes += files[i].size
+		files = append(files, int32(i*len(t.files)/count))
+		bytes += t.files[files[i]].size
 	}
 	if count == len(t.files) {
 		return files, 1
 	}
-	return files, float64(bytes) / float64(totalCost(t.whole(t.everyFile()), 0))
+	return files, float64(bytes) / float64(t.bytes)
 }
 
 func (parquetStorage) rowCount(t *fileTable) (rows int64, exact bool) {
 	files, share := t.someFiles()
 	for _, f := range files {
-		footer, err := readFooter(f)
+		footer, err := t.footer(f)
 		if err != nil {
 			return -1, false // the scan will report it
 		}
@@ -77,8 +77,8 @@ func ColumnStats(t plan.Table, field int) (ColumnStatistics, bool) {
 	files, share := table.someFiles()
 	var chunks []parquet.ChunkFacts
 	for _, f := range files {
-		facts, err := withFile(f, func(handle *os.File) ([]parquet.ChunkFacts, error) {
-			footer, err := parquet.ReadFooter(handle, f.size)
+		facts, err := withFile(&table.files[f], func(handle *os.File) ([]parquet.ChunkFacts, error) {
+			footer, err := table.footerFrom(handle, f)
 			if err != nil {
 				return nil, err
 			}
