@@ -59,10 +59,22 @@ type family struct {
 
 func families() []family {
 	return []family{
+		{"Comparisons and logic", Call, predicateFunctions()},
+		{"Conditionals", Call, conditionalFunctions()},
+		{"Arithmetic", Call, arithmeticFunctions()},
+		{"Conversions", Call, conversionFunctions()},
+		{"Strings", Call, stringFunctions()},
+		{"Patterns", Call, patternFunctions()},
+		{"Dates", Call, dateFunctions()},
+		{"Intervals", Call, intervalFunctions()},
 		{"Aggregates", Aggregate, aggregateFunctions()},
 		{"Window functions", Window, windowFunctions()},
+		{internalFamily, Call, internalFunctions()},
 	}
 }
+
+// internalFamily holds the functions that only rewrites use. The manual leaves it out.
+const internalFamily = "Internal"
 
 // table is filled on first use. It cannot have an initializer, because its entries resolve calls through it.
 var table struct {

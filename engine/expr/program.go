@@ -88,6 +88,9 @@ func (p *program) operands(list []*Expr) []*step {
 }
 
 func (p *program) kernelOf(e *Expr) kernel {
+	if t := p.testOf(e); t != nil {
+		return t.kernel()
+	}
 	switch f := entryOf(e); {
 	case e.Kind == Column:
 		return columnKernel(p.position(e))
@@ -95,8 +98,6 @@ func (p *program) kernelOf(e *Expr) kernel {
 		return literalKernel(e)
 	case f != nil && f.kernel != nil:
 		return f.kernel(p, e)
-	case f != nil && f.test != nil:
-		return testKernel(p, e, f.test)
 	}
 	p.fail(types.Errorf("INTERNAL_ERROR", "%v cannot be evaluated row by row", e))
 	return nil

@@ -37,7 +37,9 @@ func Resolve(env Env, name string, args ...*Expr) (*Expr, error) {
 // resolver builds expressions and remembers the first fault, so that a rule can nest calls without checking each.
 type resolver struct {
 	Env
-	err error
+	// given holds, when a function's resolve starts, the arguments as they were before any cast.
+	given []*Expr
+	err   error
 }
 
 func (r *resolver) finish(e *Expr) (*Expr, error) {
@@ -97,6 +99,7 @@ func (r *resolver) call(name string, args ...*Expr) *Expr {
 	if f.resolve == nil || r.err != nil {
 		return e
 	}
+	r.given = args
 	return RefreshNullable(f.resolve(r, e))
 }
 

@@ -72,3 +72,9 @@ var powers = func() (table [MaxDigits + 1]Int) {
 
 // Pow10 returns 10 to the power n, for n up to 18.
 func Pow10(n int) int64 { return int64(powers[n].Lo) }
+
+// Product64 returns a × b.
+func Product64(a, b int64) Int {
+	hi, lo := bits.Mul64(uint64(a), uint64(b))
+	return Int{int64(hi) - a>>63&b - b>>63&a, lo}
+}
