@@ -98,7 +98,7 @@ func (s *subquery) scalar(e *expr.Expr) (*expr.Expr, error) {
 	for _, batches := range s.result.Partitions {
 		for _, batch := range batches {
 			if rows += batch.Rows; batch.Rows > 0 {
-				value = batch.Columns[0].Value(0)
+				value = batch.Columns[plan.SubqueryOf(e).Column].Value(0)
 			}
 		}
 	}

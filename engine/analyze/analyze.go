@@ -56,6 +56,7 @@ type analyzer struct {
 	openViews []string
 	depth     int
 	relations int
+	random    bool // a call such as rand() has been met
 	err       error
 }
 
@@ -106,6 +107,7 @@ func (a *analyzer) resolve(pos sql.Pos, name string, args ...*expr.Expr) *expr.E
 	if err != nil {
 		return a.fail(pos, err)
 	}
+	a.random = a.random || len(args) == 0 && !expr.Deterministic(call) // a call with a seed repeats by itself
 	return call
 }
 

@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/plan"
@@ -17,12 +16,16 @@ var joinTypes = [...]plan.JoinType{
 func (a *analyzer) join(j *sql.Join, c context, hints map[string]plan.JoinHint) relation {
 	left := a.relation(j.Left, c, hints)
 	if j.Lateral {
-		return a.lateralJoin(j, left, c)
+		return a.lateralJoin(j, left, c, hints)
 	}
 	right := a.relation(j.Right, c, hints)
 	if j.Natural || j.Using != nil {
 		return a.joinUsing(j, left, right)
 	}
+	return a.joinOn(j, left, right, c)
+}
+
+func (a *analyzer) joinOn(j *sql.Join, left, right relation, c context) relation {
 	var cond *expr.Expr
 	if j.On != nil {
 		cond = a.scope(joined(plan.Inner, nil, left, right), c, "ON").condition(j.On, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE")
@@ -100,22 +103,34 @@ func (a *analyzer) usingColumn(pos sql.Pos, r relation, name string, side plan.S
 	return 0
 }
 
-// lateralJoin analyzes a join to LATERAL explode(...), which is a lateral view by another spelling.
-func (a *analyzer) lateralJoin(j *sql.Join, left relation, c context) relation {
-	view, right := &sql.LateralView{Pos: j.Pos, Outer: j.Kind == sql.LeftJoin}, j.Right
-	if aliased, ok := right.(*sql.Aliased); ok {
-		view.Name, view.Columns, right = strings.ToLower(aliased.Name), aliased.Columns, aliased.Input
-	}
-	function, ok := right.(*sql.TableFunction)
-	inner := j.Kind == sql.InnerJoin || j.Kind == sql.CrossJoin
-	if !ok || j.Natural || j.Using != nil || !inner && (!view.Outer || j.On != nil) {
-		a.unsupported(j.Pos, "A LATERAL join, other than an inner one to explode or posexplode,")
+// lateralJoin analyzes a join whose right side may read the columns of its left.
+func (a *analyzer) lateralJoin(j *sql.Join, left relation, c context, hints map[string]plan.JoinHint) relation {
+	if j.Natural || j.Using != nil || j.Kind > sql.LeftJoin {
+		a.failf(j.Pos, "INVALID_LATERAL_JOIN_TYPE", "A LATERAL join is inner, cross or left, and has neither USING nor NATURAL.")
 		return oneRow()
 	}
-	view.Call = function.Call
-	result := a.lateralView(view, left, c)
-	if j.On == nil {
-		return result
+	if view := asLateralView(j); view != nil {
+		return a.lateralView(view, left, c)
 	}
-	return result.under(&plan.Filter{Cond: a.scope(result, c, "ON").condition(j.On, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE")})
+	link := &correlation{scope: a.scope(left, c, "LATERAL")}
+	right := a.relation(j.Right, context{ctes: c.ctes, outer: link}, hints)
+	result := a.joinOn(j, left, right, c)
+	if op := result.node.Op.(*plan.Join); len(link.args) > 0 {
+		result.node = result.node.WithOp(&plan.LateralJoin{Type: op.Type, Cond: op.Cond, Args: link.args})
+	}
+	return result
+}
+
+// asLateralView returns the lateral view that a join to LATERAL explode(...) is another spelling of, or nil.
+func asLateralView(j *sql.Join) *sql.LateralView {
+	view, right := &sql.LateralView{Pos: j.Pos, Outer: j.Kind == sql.LeftJoin}, j.Right
+	if aliased, ok := right.(*sql.Aliased); ok {
+		view.Name, view.Columns, right = aliased.Name, aliased.Columns, aliased.Input
+	}
+	function, ok := right.(*sql.TableFunction)
+	if !ok || !isGenerator(function.Call) || j.On != nil {
+		return nil
+	}
+	view.Call = function.Call
+	return view
 }

@@ -93,6 +93,8 @@ type cte struct {
 	def     *sql.CTE
 	context context
 	used    bool
+	// random is the plan of its first use, if that may have random values, which every use must share.
+	random *plan.Node
 }
 
 func (c *cte) find(name string) *cte {
@@ -122,5 +124,12 @@ func (a *analyzer) useCTE(common *cte, user context) *plan.Node {
 		c.outer = nil // its outer references would cross two subqueries
 	}
 	common.used = true
-	return a.renamed(common.def.Pos, a.query(common.def.Query, c).node, common.def.Columns)
+	node := a.renamed(common.def.Pos, a.query(common.def.Query, c).node, common.def.Columns)
+	switch {
+	case common.random != nil && a.err == nil:
+		return common.random.WithNewIDs(a.ids)
+	case a.random:
+		common.random = node
+	}
+	return node
 }

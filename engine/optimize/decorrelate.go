@@ -102,7 +102,7 @@ func (d *decorrelation) domain(want demand) pulled {
 	for _, at := range positions {
 		list = append(list, d.alias(d.args[at], want.values[at].Name))
 	}
-	result := pulled{node: d.withNewIDs(distinct(project(list, d.outer))), columns: make([]*expr.Expr, len(d.args))}
+	result := pulled{node: distinct(project(list, d.outer)).WithNewIDs(d.ids), columns: make([]*expr.Expr, len(d.args))}
 	for i, at := range positions {
 		result.columns[at] = result.node.Output[i]
 		result.conds = append(result.conds, expr.NewPredicate(expr.NullSafeEqual, result.columns[at], want.values[at]))

@@ -132,14 +132,3 @@ func (o *optimizer) call(name string, args ...*expr.Expr) *expr.Expr {
 }
 
 func (o *optimizer) alias(e *expr.Expr, name string) *expr.Expr { return e.As(o.ids.Next(), name) }
-
-// withNewIDs returns a copy of a tree that can stand beside it.
-func (o *optimizer) withNewIDs(root *plan.Node) *plan.Node {
-	fresh := map[expr.ID]expr.ID{}
-	return root.RenameColumns(func(id expr.ID) expr.ID {
-		if fresh[id] == 0 {
-			fresh[id] = o.ids.Next()
-		}
-		return fresh[id]
-	})
-}

@@ -28,7 +28,7 @@ func (o *optimizer) pushSemiJoin(n *plan.Node) *plan.Node {
 		return n
 	case *plan.Union:
 		return left.MapChildren(func(input *plan.Node) *plan.Node {
-			copied := o.withNewIDs(right)
+			copied := right.WithNewIDs(o.ids)
 			translated := expr.Map(expr.Map(conds, forInput(left, input)), forInput(right, copied))
 			return plan.New(withCond(op, translated), input, copied)
 		})

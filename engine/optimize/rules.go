@@ -48,6 +48,7 @@ func init() {
 	)
 	mainBatches = []batch{
 		once(
+			rule{"", (*optimizer).joinLaterals},
 			updateNullability,
 			down("", pure(absorbHints)),
 			up("", (*optimizer).pullOutExpressions),
@@ -77,7 +78,11 @@ func init() {
 		),
 	}
 	finalBatches = []batch{
-		once(up("", pure(normalizeFloatKeys)), up("", (*optimizer).insertPartitionPruning)),
+		once(
+			up("", pure(normalizeFloatKeys)),
+			up("", (*optimizer).insertPartitionPruning),
+			rule{"MergeScalarSubqueries", (*optimizer).mergeSubqueries},
+		),
 		repeated(pushPredicates),
 		once(down("", pure(dropStrandedPruning)), pruneFilters, pruneColumns, pushLimits, pushPredicates, pushProjectLimit, removeNoops),
 		once(down("InferWindowGroupLimit", (*optimizer).limitWindowGroups), pushLimits, pushLimitsWindow, toLocalRelation, eliminateLimits),

@@ -23,6 +23,9 @@ func (o *optimizer) replaceSetOperation(n *plan.Node) *plan.Node {
 	}
 	join := &plan.Join{Type: plan.LeftSemi, Cond: expr.AllOf(pairwise(expr.NullSafeEqual, left.Output, right.Output))}
 	if op.Except {
+		if rest := exceptAsFilter(left, right); rest != nil {
+			return distinct(rest)
+		}
 		join.Type = plan.LeftAnti
 	}
 	return distinct(plan.New(join, left, right))
@@ -30,6 +33,27 @@ func (o *optimizer) replaceSetOperation(n *plan.Node) *plan.Node {
 
 func distinct(n *plan.Node) *plan.Node {
 	return plan.New(&plan.Aggregate{Keys: n.Output, List: n.Output}, n)
+}
+
+// exceptAsFilter returns left without right, if right is a filter of the same rows by columns that both give; or else nil.
+func exceptAsFilter(left, right *plan.Node) *plan.Node {
+	leftBase, leftConds, leftList := unfiltered(left)
+	rightBase, rightConds, rightList := unfiltered(right)
+	if len(rightConds) == 0 || leftBase.Fingerprint() != rightBase.Fingerprint() || !all(slices.Concat(leftConds, rightConds), fitsInJoin) ||
+		!all(rightList, isColumn) || !all(rightConds, readsOnly(right.Columns())) ||
+		!sameList(leftList, expr.Map(rightList, forInput(rightBase, leftBase))) {
+		return nil
+	}
+	cond := forInput(right, left)(expr.AllOf(rightConds))
+	return filter([]*expr.Expr{not(expr.NewPredicate(expr.NullSafeEqual, cond, expr.NewBool(true)))}, left)
+}
+
+// unfiltered takes apart a projection of filters.
+func unfiltered(n *plan.Node) (base *plan.Node, conds, list []*expr.Expr) {
+	for base, list = projection(n); plan.Is[*plan.Filter](base); base = base.Child() {
+		conds = append(base.Exprs(), conds...)
+	}
+	return base, conds, list
 }
 
 func (o *optimizer) exceptAll(left, right *plan.Node) *plan.Node {

@@ -33,7 +33,7 @@ func (o *optimizer) simplifySubqueries(n *plan.Node) *plan.Node {
 			return expr.NewPredicate(expr.IsNotNull, value)
 		}
 		if op, ok := plan.As[*plan.Project](sub.Root); ok && e.Name == expr.ScalarSubquery && plan.Is[*plan.OneRow](sub.Root.Child()) {
-			if value := op.List[0].Unaliased(); !value.Has(expr.Subquery) && expr.Deterministic(value) {
+			if value := op.List[sub.Column].Unaliased(); !value.Has(expr.Subquery) && expr.Deterministic(value) {
 				return bindOuter(value, e.Args)
 			}
 		}
@@ -59,7 +59,7 @@ func (o *optimizer) optimizeSubqueries(n *plan.Node) *plan.Node {
 		}
 		sub := plan.SubqueryOf(e)
 		if o.optimized[sub] == nil {
-			done := &plan.Subquery{ID: sub.ID, Root: o.query(unsorted(sub.Root, true))}
+			done := &plan.Subquery{ID: sub.ID, Root: o.query(unsorted(sub.Root, true)), Column: sub.Column}
 			o.optimized[sub], o.optimized[done] = done, done
 		}
 		if o.optimized[sub] == sub {
@@ -74,11 +74,25 @@ func (o *optimizer) optimizeSubqueries(n *plan.Node) *plan.Node {
 // planOf returns a subquery's plan, ready to stand in the tree: a copy if pushdown or inference has repeated the subquery.
 func (o *optimizer) planOf(e *expr.Expr) *plan.Node {
 	sub := plan.SubqueryOf(e)
+	root := sub.Root
 	if o.joined[sub] {
-		return o.withNewIDs(sub.Root)
+		root = root.WithNewIDs(o.ids)
 	}
 	o.joined[sub] = true
-	return sub.Root
+	return UpdateNullability(o.joinLaterals(root))
+}
+
+// joinLaterals makes an ordinary join of each lateral one.
+func (o *optimizer) joinLaterals(root *plan.Node) *plan.Node {
+	return root.RewriteUp(func(n *plan.Node) *plan.Node {
+		op, ok := plan.As[*plan.LateralJoin](n)
+		if !ok {
+			return n
+		}
+		left := n.Children[plan.Left]
+		right, conds := o.decorrelate(n.Children[plan.Right], op.Args, left, nil)
+		return project(n.Output, plan.New(&plan.Join{Type: op.Type, Cond: expr.AllOf(append(conds, expr.Conjuncts(op.Cond)...))}, left, right))
+	})
 }
 
 // joinTo optimizes a decorrelated subquery and joins it to the rows that use it.

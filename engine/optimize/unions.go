@@ -9,11 +9,16 @@ import (
 
 // forInput returns a function that rewrites an expression on n's columns to read input's, by position.
 func forInput(n, input *plan.Node) func(*expr.Expr) *expr.Expr {
-	byID := make(map[expr.ID]*expr.Expr, len(n.Output))
-	for i, column := range n.Output {
-		byID[column.ID] = input.Output[i]
+	columns := byPosition(n, input)
+	return func(e *expr.Expr) *expr.Expr { return replaceColumns(e, columns) }
+}
+
+func byPosition(from, to *plan.Node) map[expr.ID]*expr.Expr {
+	columns := make(map[expr.ID]*expr.Expr, len(from.Output))
+	for i, column := range from.Output {
+		columns[column.ID] = to.Output[i]
 	}
-	return func(e *expr.Expr) *expr.Expr { return replaceColumns(e, byID) }
+	return columns
 }
 
 // pushProjectionThroughUnion computes a projection in each input of a union instead of above it.

@@ -96,7 +96,7 @@ func (c *canonicalizer) text(e *expr.Expr) string {
 	if e.Kind == expr.Subquery {
 		sub := SubqueryOf(e)
 		keys := describer{special: (&canonicalizer{inputs: sub.Root.Output}).text}.list(sub.JoinKeys)
-		text += fmt.Sprint(sub.Root.Fingerprint(), keys, sub.KeyIndex)
+		text += fmt.Sprint(sub.Root.Fingerprint(), keys, sub.KeyIndex, sub.Column)
 	}
 	return text
 }

@@ -84,6 +84,18 @@ func (o *Join) mapped(m *mapper) Op {
 	return &Join{o.Type, m.one(o.Cond), o.Hints, m.definedOne(o.Exists)}
 }
 
+// LateralJoin is a join whose right input reads, through outer references, Args of each left row. The optimizer removes it.
+type LateralJoin struct {
+	Type JoinType
+	Cond *expr.Expr
+	Args []*expr.Expr
+}
+
+func (o *LateralJoin) output(children []*Node) []*expr.Expr { return joinOutput(o.Type, nil, children) }
+func (o *LateralJoin) mapped(m *mapper) Op {
+	return &LateralJoin{o.Type, m.one(o.Cond), m.list(o.Args)}
+}
+
 func joinOutput(t JoinType, exists *expr.Expr, children []*Node) []*expr.Expr {
 	left, right := children[Left].Output, children[Right].Output
 	nullable := func(e *expr.Expr) *expr.Expr { return e.WithNullable(true) }

@@ -127,6 +127,17 @@ func (n *Node) Exprs() []*expr.Expr {
 	return all
 }
 
+// WithNewIDs returns a copy of the whole tree that can stand beside it.
+func (n *Node) WithNewIDs(ids *expr.IDs) *Node {
+	fresh := map[expr.ID]expr.ID{}
+	return n.RenameColumns(func(id expr.ID) expr.ID {
+		if fresh[id] == 0 {
+			fresh[id] = ids.Next()
+		}
+		return fresh[id]
+	})
+}
+
 // RenameColumns returns a copy of the whole tree, subqueries included, in which every column id has been through rename.
 func (n *Node) RenameColumns(rename func(expr.ID) expr.ID) *Node {
 	one := func(whole *expr.Expr) *expr.Expr {
@@ -208,6 +219,8 @@ func (passThrough) output(children []*Node) []*expr.Expr { return children[0].Ou
 type Subquery struct {
 	ID   expr.ID
 	Root *Node
+	// Column is the position in Root's output of a scalar subquery's value. Subqueries that were merged share a Root.
+	Column int
 
 	// For dynamic partition pruning, Root is the join's other side, JoinKeys are that side's join keys,
 	// and JoinKeys[KeyIndex] supplies the values to keep.
