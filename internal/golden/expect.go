@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/aqebench/aqebench/aqe"
+	"github.com/aqebench/aqebench/internal/terminal"
 	"github.com/aqebench/aqebench/results"
 )
 
@@ -30,6 +31,14 @@ func (a *arguments) rules(key string) []string {
 		}
 	}
 	return names
+}
+
+// why writes the decisions of the rules that the case names, so that it changes only with them, or else every decision.
+func (e expectations) why(q results.Query) string {
+	if named := slices.Concat(e.fire, e.notFire); len(named) > 0 {
+		q.Decisions = slices.DeleteFunc(slices.Clone(q.Decisions), func(d results.Decision) bool { return !slices.Contains(named, d.Rule) })
+	}
+	return terminal.Section("Why", terminal.Screen{}.Why(&q))
 }
 
 func (e expectations) check(decisions []results.Decision) (failures error) {

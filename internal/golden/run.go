@@ -200,7 +200,7 @@ func (c *runCase) describe(ctx context.Context, in *Interpreter, got outcome) (s
 		text += terminal.Section("Reads", describeReads(terminal.AdaptiveShuffles(q)))
 	}
 	if c.why {
-		text += terminal.Section("Why", terminal.Screen{}.Why(q))
+		text += c.expect.why(*q)
 	}
 	if c.write != "" {
 		files, err := describeFiles(ctx, in.config.Local, in.pathOf(c.write))

@@ -55,7 +55,7 @@ func compileSizes(args *arguments, input string) step {
 		}
 		output := describeReads(terminal.AdaptiveShuffles(&q))
 		if why {
-			output += terminal.Section("Why", terminal.Screen{}.Why(&q))
+			output += expect.why(q)
 		}
 		if err = expect.check(q.Decisions); err == nil && in.config.Other != nil {
 			err = fmt.Errorf("a case without data is %w", backend.ErrUnsupported)

@@ -122,19 +122,36 @@ func WriteJSON(w io.Writer, r *backend.Result) error {
 	}
 	out := bufio.NewWriterSize(w, 1<<16)
 	fmt.Fprintf(out, `%s,"rows":[`, head[:len(head)-1])
-	separator := ""
+	var line []byte
 	for row := range r.Rows {
-		encoded, err := json.Marshal(row)
-		if err != nil {
+		line = appendJSON(line, row)
+		if _, err := out.Write(line); err != nil {
 			return err
 		}
-		if _, err := fmt.Fprintf(out, "%s%s", separator, encoded); err != nil {
-			return err
-		}
-		separator = ","
+		line = append(line[:0], ',')
 	}
 	fmt.Fprintln(out, "]}")
 	return out.Flush()
+}
+
+// appendJSON leaves to encoding/json, which allocates, only the values that need escapes.
+func appendJSON(line []byte, row []*string) []byte {
+	line = append(line, '[')
+	for i, value := range row {
+		if i > 0 {
+			line = append(line, ',')
+		}
+		switch {
+		case value == nil:
+			line = append(line, "null"...)
+		case strings.ContainsFunc(*value, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }):
+			encoded, _ := json.Marshal(*value) // A string always encodes.
+			line = append(line, encoded...)
+		default:
+			line = append(append(append(line, '"'), *value...), '"')
+		}
+	}
+	return append(line, ']')
 }
 
 // AdaptiveShuffles returns the shuffle stages of the main query's final plan, in pre-order. Without AQE there are none.

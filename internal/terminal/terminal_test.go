@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -23,6 +24,14 @@ func TestCSVTellsNullFromEmpty(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, WriteCSV(&out, awkwardRows()))
 	assert.Equal(t, "\"a,b\",n\n\"\",\n\"say \"\"x\"\"\x1b[2J\",7\n", out.String())
+}
+
+func TestJSONKeepsEveryValue(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, WriteJSON(&out, awkwardRows()))
+	var decoded struct{ Rows [][]*string }
+	require.NoError(t, json.Unmarshal([]byte(out.String()), &decoded))
+	assert.Equal(t, slices.Collect(awkwardRows().Rows), decoded.Rows)
 }
 
 func TestTableIsLimitedAndCannotDriveTheTerminal(t *testing.T) {
