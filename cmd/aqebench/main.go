@@ -45,6 +45,7 @@ func newRootCommand() *cobra.Command {
 		newSkewCommand(),
 		newGenCommand(),
 		newInspectCommand(),
+		newTuneCommand(),
 	)
 	return root
 }

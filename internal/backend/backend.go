@@ -71,6 +71,8 @@ type Result struct {
 	// FinalPlans are the distinct final plans that other orders reach. AllOrders says whether every order was tried.
 	FinalPlans []string
 	AllOrders  bool
+	// Replay, which only the local engine sets, is engine.Result.Replay.
+	Replay func(ctx context.Context, changes map[string]string) (results.Query, error)
 }
 
 // Setup is what a session holds before its first query.
