@@ -1,0 +1,51 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - depguard
+    - errorlint
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    revive:
+      rules:
+        - name: exported
+          arguments: [disableStutteringCheck]
+        - name: package-comments
+        - name: unused-parameter
+    # Imports go one way; docs/architecture.md has the order.
+    depguard:
+      rules:
+        records-hold-no-engine:
+          files: ["**/results/**", "**/ci/**", "!$test"]
+          deny:
+            - pkg: github.com/aqebench/aqebench/engine
+            - pkg: github.com/aqebench/aqebench/aqe
+        planning-never-executes:
+          files: ["**/engine/plan/**", "**/engine/sql/**", "**/engine/analyze/**", "**/engine/optimize/**", "**/engine/planner/**", "**/aqe/**", "!$test"]
+          deny:
+            - pkg: github.com/aqebench/aqebench/engine/exec
+            - pkg: github.com/aqebench/aqebench/engine/shuffle
+        execution-never-plans:
+          files: ["**/engine/exec/**", "**/engine/shuffle/**", "**/engine/source/**", "**/engine/expr/**", "!$test"]
+          deny:
+            - pkg: github.com/aqebench/aqebench/engine/sql
+            - pkg: github.com/aqebench/aqebench/engine/analyze
+            - pkg: github.com/aqebench/aqebench/engine/optimize
+            - pkg: github.com/aqebench/aqebench/engine/planner
+            - pkg: github.com/aqebench/aqebench/aqe$
+        engine-knows-no-workload:
+          files: ["**/engine/**", "**/aqe/**", "!$test"]
+          deny:
+            - pkg: github.com/aqebench/aqebench/tpch
+            - pkg: github.com/aqebench/aqebench/skewgen
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
