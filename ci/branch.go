@@ -56,7 +56,10 @@ func (b *Branch) remoteTip(ctx context.Context) (string, error) {
 
 // Pull copies every record of the branch into the local store.
 func (b *Branch) Pull(ctx context.Context) error {
-	_, err := b.pull(ctx, func(string) bool { return true })
+	tip, err := b.pull(ctx, func(string) bool { return true })
+	if err == nil && tip == "" {
+		return fmt.Errorf("%s has no branch %s yet; aqebench ci record makes it", b.remote, b.name)
+	}
 	return err
 }
 
@@ -116,13 +119,17 @@ func (b *Branch) commitWith(ctx context.Context, tip string, run *results.Run, k
 		return "", err
 	}
 	defer remove()
-	entries, err := os.ReadDir(run.Dir)
+	dir, err := filepath.Abs(run.Dir)
+	if err != nil {
+		return "", err
+	}
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return "", err
 	}
 	sources := map[string]string{markerFile: ""}
 	for _, entry := range entries {
-		sources[path.Join(storedAs(run.Dir), entry.Name())] = filepath.Join(run.Dir, entry.Name())
+		sources[path.Join(storedAs(dir), entry.Name())] = filepath.Join(dir, entry.Name())
 	}
 	var additions []string
 	for name, source := range sources {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize"
+	"github.com/aqebench/aqebench/results"
 )
 
 // sizeSlack is growth in bytes that never fails, since a margin means little on a shuffle of a few rows.
@@ -191,7 +191,7 @@ func (g exactGate) compareTotals(m measure, before, after []stageFacts) []Change
 func (g exactGate) compareCount(m measure, was, now int64, stage string, rules []string) []Change {
 	allowed, format := int64(g.margin*float64(was)), func(n int64) string { return strconv.FormatInt(n, 10) }
 	if m.isSize {
-		allowed, format = max(allowed, sizeSlack), formatBytes
+		allowed, format = max(allowed, sizeSlack), results.FormatBytes
 	} else if g.races {
 		allowed = max(allowed, 1)
 	}
@@ -228,7 +228,5 @@ func shapeChange(before, after string) string {
 	}
 	return cmp.Or(strings.Join(parts, ", "), "the same operators in another order")
 }
-
-func formatBytes(n int64) string { return humanize.IBytes(uint64(n)) }
 
 func formatChange(ratio float64) string { return fmt.Sprintf("%+.1f%%", 100*ratio) }

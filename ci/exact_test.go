@@ -33,9 +33,9 @@ func TestExactGate(t *testing.T) {
 		"tasks past the margin": {func(c *results.Case) { c.Query.Stages[1].Tasks = make([]results.Task, 23) },
 			[]string{"failed|stage 0|OptimizeSkewedJoin|tasks: 20 → 23 (+15.0%)"}},
 		"more bytes": {func(c *results.Case) { c.Query.Stages[1].Shuffle.BytesByPartition[1] = 30000 },
-			[]string{"failed|stage 0|OptimizeSkewedJoin|shuffled bytes: 98 KiB → 117 KiB (+20.0%)"}},
+			[]string{"failed|stage 0|OptimizeSkewedJoin|shuffled bytes: 97.7 KiB → 117 KiB (+20.0%)"}},
 		"fewer bytes": {func(c *results.Case) { c.Query.Stages[1].Shuffle.BytesByPartition[1] = 0 },
-			[]string{"noted|stage 0|OptimizeSkewedJoin|shuffled bytes: 98 KiB → 88 KiB (-10.0%)"}},
+			[]string{"noted|stage 0|OptimizeSkewedJoin|shuffled bytes: 97.7 KiB → 87.9 KiB (-10.0%)"}},
 		"the rule moves to another stage": {func(c *results.Case) { c.Query.Decisions[0].Stages[0].ID = 1 },
 			[]string{"failed|stage 0|OptimizeSkewedJoin|no longer fires"}},
 		"one more stage": {func(c *results.Case) {
@@ -48,7 +48,7 @@ func TestExactGate(t *testing.T) {
 			"noted|||the final plan changed: +1 SortMergeJoin Inner, -1 SortMergeJoin skew=true Inner",
 			"noted|stage 1||tasks: 4 → 2 (-50.0%)",
 			"noted|stage 0|OptimizeSkewedJoin|partitions read: 4 → 2 (-50.0%)",
-			"failed|stage 0|OptimizeSkewedJoin|largest partition read: 29 KiB → 88 KiB (+200.0%)",
+			"failed|stage 0|OptimizeSkewedJoin|largest partition read: 29.3 KiB → 87.9 KiB (+200.0%)",
 		}},
 	} {
 		after := joinRun(true)

@@ -40,16 +40,12 @@ func (m metric) sample(samples []results.Sample) *benchmath.Sample {
 	return benchmath.NewSample(values, &benchmath.DefaultThresholds)
 }
 
-func median(s *benchmath.Sample) float64 {
-	return (s.Values[(len(s.Values)-1)/2] + s.Values[len(s.Values)/2]) / 2
-}
-
 // unpaired compares the medians of two sets of samples. It reports false where a side did not measure the metric.
 func (m metric) unpaired(id string, before, after []results.Sample) (Timing, bool) {
 	if len(before) == 0 || len(after) == 0 {
 		return Timing{}, false
 	}
-	was, now := median(m.sample(before)), median(m.sample(after))
+	was, now := results.Median(m.sample(before).Values), results.Median(m.sample(after).Values)
 	return Timing{
 		Verdict: Unchanged, Case: id, Metric: m.name, Old: was, New: now, Change: now/was - 1, Samples: min(len(before), len(after)),
 	}, was > 0 && now > 0
@@ -66,7 +62,7 @@ func (m metric) paired(id string, before, after []results.Sample, confidence flo
 		ratios[i] = math.Log(max(m.of(after[i]), 1) / max(m.of(before[i]), 1))
 	}
 	sample := benchmath.NewSample(ratios, &benchmath.DefaultThresholds)
-	timing.Change = math.Expm1(median(sample))
+	timing.Change = math.Expm1(results.Median(ratios))
 	timing.AtLeast = max(0, math.Expm1(benchmath.AssumeNothing.Summary(sample, confidence).Lo))
 	return timing, true
 }

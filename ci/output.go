@@ -191,7 +191,7 @@ func growthSection(title string, functions []results.HotFunction, metric string)
 
 func formatAs(metric string, value float64) string {
 	if metric == allocMetric {
-		return formatBytes(int64(value))
+		return results.FormatBytes(int64(value))
 	}
 	return results.FormatDuration(time.Duration(value))
 }

@@ -61,12 +61,12 @@ func (f *Figures) noteLargest(tasks []Task) {
 		}
 	}
 	if holdsLargest {
-		f.OverMedian = float64(f.Largest.Duration) / float64(max(median(durations), 1))
+		f.OverMedian = float64(f.Largest.Duration) / float64(max(Median(durations), 1))
 	}
 }
 
-// median sorts values, of which there is at least one.
-func median(values []time.Duration) time.Duration {
+// Median sorts values, of which there is at least one, and returns their median.
+func Median[T ~int64 | ~float64](values []T) T {
 	slices.Sort(values)
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // FormatDuration prints a time to about three digits, as in "12.3 ms".
@@ -18,6 +20,9 @@ func FormatDuration(d time.Duration) string {
 	}
 	return fmt.Sprintf("%.*f %s", decimals, value, unit)
 }
+
+// FormatBytes prints a size to about three digits, as in "12.3 MiB".
+func FormatBytes(size int64) string { return humanize.IBytesN(uint64(max(size, 0)), 3) }
 
 // ShortName is the function's name without the folders of its package, as in "exec.(*table).probe".
 func (f HotFunction) ShortName() string {

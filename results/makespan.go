@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// SimulatedSlots are the sizes of cluster for which makespans are shown.
+var SimulatedSlots = [...]int{16, 64, 256}
+
 // Makespan simulates how long the query's measured tasks would take on a number of slots.
 // A stage starts when its inputs have ended, and stages share the slots first come, first served, as in Spark.
 // Planning, scheduling delay and network time are not simulated, and dropped stages are left out.

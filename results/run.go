@@ -99,7 +99,7 @@ func (c *Case) MedianWall() time.Duration {
 	for i, sample := range c.Samples {
 		walls[i] = sample.Wall
 	}
-	return median(walls)
+	return Median(walls)
 }
 
 // Answer identifies a query's rows without holding them.

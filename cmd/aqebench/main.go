@@ -46,6 +46,10 @@ func newRootCommand() *cobra.Command {
 		newGenCommand(),
 		newInspectCommand(),
 		newTuneCommand(),
+		newRecordCommand(),
+		newCompareCommand(),
+		newReportCommand(),
+		newCICommand(),
 	)
 	return root
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/aqebench/aqebench/results"
 )
 
-// simulatedSlots are the sizes of cluster for which makespans are shown. Ablations show the middle one.
-var simulatedSlots = [...]int{16, 64, 256}
-
 func ratio(a, b time.Duration) string { return fmt.Sprintf("%.2fx", float64(a)/float64(max(b, 1))) }
 
 func find(run *results.Run, name, variant string) *results.Case {
@@ -76,7 +73,7 @@ func TimesTable(run *results.Run) string {
 // StragglersTable has a row for each workload with AQE on and off: its time, its largest task and its simulated makespans.
 func StragglersTable(run *results.Run) string {
 	header := []string{"Workload", "AQE", "Wall", "Tasks", "Largest task", "Most rows", "Largest/median"}
-	for _, slots := range simulatedSlots {
+	for _, slots := range results.SimulatedSlots {
 		header = append(header, fmt.Sprintf("%d slots*", slots))
 	}
 	var rows [][]string
@@ -90,7 +87,7 @@ func StragglersTable(run *results.Run) string {
 			c.Name, state, terminal.Duration(c.MedianWall()), strconv.Itoa(f.Tasks),
 			terminal.Duration(f.Largest.Duration), strconv.FormatInt(f.LargestRows, 10), fmt.Sprintf("%.1fx", f.OverMedian),
 		}
-		for _, slots := range simulatedSlots {
+		for _, slots := range results.SimulatedSlots {
 			row = append(row, terminal.Duration(c.Query.Makespan(slots)))
 		}
 		rows = append(rows, append(row, strings.Join(c.Query.FiredRules(), ", ")))
@@ -101,7 +98,7 @@ func StragglersTable(run *results.Run) string {
 
 // AblationTable shows what each rule earns: how much longer the cases in which it fired took without it.
 func AblationTable(run *results.Run) string {
-	const slots = 1 // An index of simulatedSlots.
+	const slots = 1 // An index of results.SimulatedSlots.
 	var rows [][]string
 	for _, c := range run.Cases {
 		rule, ok := strings.CutPrefix(c.Variant, ablationPrefix)
@@ -109,7 +106,7 @@ func AblationTable(run *results.Run) string {
 		if !ok || with == nil {
 			continue
 		}
-		makespanWith, makespanWithout := with.Query.Makespan(simulatedSlots[slots]), c.Query.Makespan(simulatedSlots[slots])
+		makespanWith, makespanWithout := with.Query.Makespan(results.SimulatedSlots[slots]), c.Query.Makespan(results.SimulatedSlots[slots])
 		rows = append(rows, []string{
 			rule, c.Name, terminal.Duration(with.MedianWall()), terminal.Duration(c.MedianWall()), ratio(c.MedianWall(), with.MedianWall()),
 			terminal.Duration(makespanWith), terminal.Duration(makespanWithout), ratio(makespanWithout, makespanWith),
@@ -121,5 +118,5 @@ func AblationTable(run *results.Run) string {
 	slices.SortStableFunc(rows, func(a, b []string) int { return strings.Compare(a[0], b[0]) })
 	header := []string{"Rule", "Case", "Wall with", "Wall without", "Earns", "Makespan with*", "Makespan without*", "Earns*"}
 	return terminal.Table(header, rows, func(column int) bool { return column >= 2 }) +
-		fmt.Sprintf("* Simulated at %d slots. Earns is without over with: below 1x the rule loses.\n", simulatedSlots[slots])
+		fmt.Sprintf("* Simulated at %d slots. Earns is without over with: below 1x the rule loses.\n", results.SimulatedSlots[slots])
 }

@@ -1,0 +1,42 @@
+package suite
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/aqebench/aqebench/internal/backend"
+	"github.com/aqebench/aqebench/internal/bench"
+	"github.com/aqebench/aqebench/results"
+)
+
+// Sampler runs a suite's cases in whatever order the regression gate asks for them.
+type Sampler struct {
+	*bench.Runner
+	engine backend.Engine
+	suite  bench.Suite
+	opts   bench.Options
+}
+
+// NewSampler opens no session until a case is asked for. The caller closes it.
+func NewSampler(engine backend.Engine, suite bench.Suite, opts bench.Options) *Sampler {
+	return &Sampler{bench.NewRunner(engine, opts.Settings), engine, suite, opts}
+}
+
+// Record runs the whole suite.
+func (s *Sampler) Record(ctx context.Context) (*results.Run, error) {
+	run, _, err := bench.Run(ctx, s.engine, s.suite, s.opts)
+	return run, err
+}
+
+// Sample times one execution of the case with an ID.
+func (s *Sampler) Sample(ctx context.Context, id string) (results.Sample, error) {
+	for i, c := range s.suite.Cases {
+		for _, v := range s.suite.Variants {
+			if (&results.Case{Name: c.Name, Variant: v.Name}).ID() == id {
+				execution, err := s.Execute(ctx, &s.suite.Cases[i], v)
+				return execution.Sample, err
+			}
+		}
+	}
+	return results.Sample{}, fmt.Errorf("suite %s has no case %s", s.suite.Name, id)
+}

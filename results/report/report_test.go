@@ -1,0 +1,65 @@
+package report
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/aqebench/aqebench/results"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestStepsAreMarkedAndNoiseIsNot(t *testing.T) {
+	history := longHistory()
+	noise := 0
+	for i, s := range collectSeries(history)[1:] {
+		s.findSteps(history)
+		if i == 0 {
+			assert.Equal(t, []int{400, 700}, slices.Sorted(maps.Keys(s.Steps)))
+			assert.Equal(t, []string{"tasks 10 → 200"}, s.Steps[700])
+		} else {
+			noise += len(s.Steps)
+		}
+	}
+	assert.LessOrEqual(t, noise, 5, "marks among 89,000 noisy timings")
+	assert.Empty(t, timeSteps([]float64{10, 11, 10, 12, 11, 90, 10, 12, 11, 10}), "one slow run")
+	assert.Equal(t, []timeStep{{5, 12, 22}}, timeSteps([]float64{10, 11, 12, 13, 14, 20, 21, 22, 23, 24}))
+}
+
+func TestTimelineFillsLanesAndJoinsSlivers(t *testing.T) {
+	const ms = time.Millisecond
+	chart := newTimeline([]results.Stage{{Tasks: []results.Task{
+		{Duration: 1000 * ms}, {Duration: ms, RowsRead: 1}, {Start: ms, Duration: ms, RowsRead: 2}, {Start: 2 * ms, Duration: 50 * ms},
+	}}})
+	assert.Equal(t, 2, chart.Lanes)
+	assert.Equal(t, []bar{{0, 0, 1000, 1, 0, 0}, {1, 0, 2, 2, 3, 0}, {1, 2, 52, 1, 0, 0}}, chart.Stages[0].Bars)
+}
+
+func TestLoadNamesADamagedRecordAndShowsTheRest(t *testing.T) {
+	var dirs []string
+	for i := range 3 {
+		run := skewedRun()
+		run.Started = time.Unix(int64(i), 0)
+		dirs = append(dirs, t.TempDir())
+		require.NoError(t, results.Write(dirs[i], run, results.Profiles{}))
+	}
+	damaged := filepath.Join(dirs[2], results.RecordFile)
+	require.NoError(t, os.Truncate(damaged, 100))
+
+	assert.Len(t, Load(dirs, true).Runs, 2)
+	r := Load(dirs, false)
+	require.Len(t, r.Runs, 1)
+	assert.Equal(t, dirs[1], r.Runs[0].Dir)
+	assert.Len(t, r.History, 2)
+	html, err := r.HTML()
+	require.NoError(t, err)
+	assert.Contains(t, string(html), damaged+": the record is damaged")
+}
+
+func TestPprofCommandQuotesTheQueryName(t *testing.T) {
+	assert.Equal(t, `'-tagfocus=query=^it'\''s 1\.2\x2c \$\(x\)$'`, shellWord(focusOn("it's 1.2, $(x)")))
+}
