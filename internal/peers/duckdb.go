@@ -5,35 +5,53 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
 	_ "github.com/duckdb/duckdb-go/v2"
-
-	"github.com/aqebench/aqebench/tpch"
 )
 
 func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
-// connectDuckDB makes a view of each table that wanted mentions, or of all. DuckDB's cache of file contents is off,
+// tableFiles returns the Parquet and CSV files of a folder, by the name of their table.
+func tableFiles(dir string) (map[string]string, error) {
+	entries, err := os.ReadDir(dir)
+	files := map[string]string{}
+	for _, entry := range entries {
+		if ending := filepath.Ext(entry.Name()); ending == ".parquet" || ending == ".csv" {
+			files[strings.TrimSuffix(entry.Name(), ending)] = filepath.Join(dir, entry.Name())
+		}
+	}
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s holds no .parquet or .csv file", dir)
+	}
+	return files, err
+}
+
+// connectDuckDB makes a view of each table. DuckDB keeps its defaults, except that its cache of file contents is off,
 // so that it too reads the files for every query.
-func connectDuckDB(ctx context.Context, o options, wanted string) (*sql.DB, error) {
-	db, err := sql.Open("duckdb", fmt.Sprintf("?threads=%d", o.threads))
+func connectDuckDB(ctx context.Context, o options) (*sql.DB, error) {
+	files, err := tableFiles(o.data)
 	if err != nil {
 		return nil, err
 	}
-	statements := []string{"SET GLOBAL enable_external_file_cache = false"}
-	for _, table := range tpch.Tables() {
-		files, err := filepath.Glob(filepath.Join(o.data, table+".*"))
-		if err != nil || len(files) != 1 {
-			return nil, fmt.Errorf("%s must hold one file for table %s", o.data, table)
-		}
-		if wanted == "" || strings.Contains(wanted, table) {
-			statements = append(statements, fmt.Sprintf("CREATE VIEW %s AS FROM %s", table, literal(files[0])))
-		}
+	db, err := sql.Open("duckdb", fmt.Sprintf("?threads=%d&enable_external_file_cache=false", o.threads))
+	if err != nil {
+		return nil, err
 	}
-	for _, statement := range statements {
-		if _, err := db.ExecContext(ctx, statement); err != nil {
+	for table, file := range files {
+		if o.once != "" && !strings.Contains(o.once, table) {
+			continue
+		}
+		from := "FROM " + literal(file)
+		// aqebench learns a CSV table's columns once in a session, so DuckDB's view gets the result of its one look as well.
+		if filepath.Ext(file) == ".csv" {
+			if err := db.QueryRowContext(ctx, "SELECT Prompt FROM sniff_csv(?)", file).Scan(&from); err != nil {
+				return nil, err
+			}
+		}
+		if _, err := db.ExecContext(ctx, fmt.Sprintf("CREATE VIEW %q AS %s", table, from)); err != nil {
 			return nil, err
 		}
 	}
@@ -41,11 +59,11 @@ func connectDuckDB(ctx context.Context, o options, wanted string) (*sql.DB, erro
 }
 
 func openDuckDB(ctx context.Context, o options) (peer, error) {
-	db, err := connectDuckDB(ctx, o, "")
+	db, err := connectDuckDB(ctx, o)
 	return peer{
 		answer: func(ctx context.Context, query string) (summary, error) { return duckDBAnswer(ctx, db, query) },
 		// Exec leaves the result in DuckDB's own memory, so the time has none of database/sql's cost for each row.
-		time: timed(func(ctx context.Context, query string) error {
+		time: o.timed(func(ctx context.Context, query string) error {
 			_, err := db.ExecContext(ctx, query)
 			return err
 		}),
@@ -77,7 +95,7 @@ func duckDBAnswer(ctx context.Context, db *sql.DB, query string) (summary, error
 }
 
 func printFromDuckDB(ctx context.Context, o options) error {
-	db, err := connectDuckDB(ctx, o, o.once)
+	db, err := connectDuckDB(ctx, o)
 	if err == nil {
 		_, err = db.ExecContext(ctx, "COPY ("+o.once+") TO '/dev/stdout' (FORMAT csv)")
 	}
@@ -88,10 +106,14 @@ func copyTables(ctx context.Context, o options, dir string) error {
 	if o.copyAs != "parquet" && o.copyAs != "csv" {
 		return fmt.Errorf("-copy-as takes parquet or csv, not %q", o.copyAs)
 	}
-	db, err := connectDuckDB(ctx, o, "")
-	for _, table := range tpch.Tables() {
+	files, err := tableFiles(o.data)
+	if err != nil {
+		return err
+	}
+	db, err := connectDuckDB(ctx, o)
+	for table := range files {
 		if err == nil {
-			_, err = db.ExecContext(ctx, fmt.Sprintf("COPY %s TO %s", table, literal(filepath.Join(dir, table+"."+o.copyAs))))
+			_, err = db.ExecContext(ctx, fmt.Sprintf("COPY %q TO %s", table, literal(filepath.Join(dir, table+"."+o.copyAs))))
 		}
 	}
 	return err

@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"regexp"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"strings"
 	"time"
@@ -28,11 +29,13 @@ type options struct {
 	command, copyAs, once      string
 	scale                      float64
 	runs, threads              int
+	cpu, unchecked             bool
+	profile                    string
 }
 
 func main() {
 	var o options
-	flag.StringVar(&o.data, "data", "", "folder of TPC-H tables, Parquet or CSV (default: generated at -sf)")
+	flag.StringVar(&o.data, "data", "", "folder with a Parquet or CSV file for each table (default: TPC-H, generated at -sf)")
 	flag.Float64Var(&o.scale, "sf", 1, "scale of the generated tables")
 	flag.StringVar(&o.copyAs, "copy-as", "", "have DuckDB write the tables again, as parquet or csv, and run on those files")
 	flag.StringVar(&o.suite, "suite", "tpch", "tpch, wide (20 queries unlike TPC-H), or a file in the form of wide.sql")
@@ -43,6 +46,9 @@ func main() {
 	flag.StringVar(&o.command, "command", "", "time whole processes that print CSV, with this aqebench binary, instead of the Go APIs")
 	flag.IntVar(&o.runs, "runs", 5, "timed runs of each query, after one that checks its answer")
 	flag.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "threads of each engine but Spark")
+	flag.BoolVar(&o.cpu, "cpu", false, "measure processor time instead of elapsed time, which steadies the figures of a busy machine; not for Spark")
+	flag.BoolVar(&o.unchecked, "unchecked", false, "warm up without comparing answers, which is slow for large ones")
+	flag.StringVar(&o.profile, "profile", "", "write a CPU profile of all queries to this file")
 	flag.StringVar(&o.once, "duckdb-once", "", "print one query's rows from DuckDB and exit: its side of -command")
 	flag.Parse()
 
@@ -86,12 +92,33 @@ func run(ctx context.Context, o options) error {
 		}
 	}
 
-	printRow("query", names, func(i int) string { return names[i] + " ms" }, func(i int) string { return "ratio" })
-	totals := make([]time.Duration, len(names))
-	for _, q := range queries {
-		medians, err := measure(ctx, engines, q, o.runs)
+	if o.profile != "" {
+		file, err := os.Create(o.profile)
 		if err != nil {
-			return fmt.Errorf("%s: %w", q.Name, err)
+			return err
+		}
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	return compare(ctx, engines, names, queries, o)
+}
+
+// compare prints a line for each query, and the total of those that did not fail.
+func compare(ctx context.Context, engines []peer, names []string, queries []tpch.Query, o options) error {
+	printRow("query", names, func(i int) string { return names[i] + " ms" }, func(int) string { return "ratio" })
+	totals := make([]time.Duration, len(names))
+	var failures []error
+	for _, q := range queries {
+		medians, err := measure(ctx, engines, q, o)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			fmt.Printf("%-18s failed\n", q.Name)
+			failures = append(failures, fmt.Errorf("%s: %w", q.Name, err))
+			continue
 		}
 		for i, median := range medians {
 			totals[i] += median
@@ -99,7 +126,7 @@ func run(ctx context.Context, o options) error {
 		printTimes(q.Name, names, medians)
 	}
 	printTimes("total", names, totals)
-	return nil
+	return errors.Join(failures...)
 }
 
 func load(o options) (queries []tpch.Query, err error) {
@@ -127,10 +154,15 @@ func load(o options) (queries []tpch.Query, err error) {
 }
 
 // measure checks that the engines agree, which also warms them up, and then returns each one's median time.
-func measure(ctx context.Context, engines []peer, q tpch.Query, runs int) ([]time.Duration, error) {
-	var first summary
+func measure(ctx context.Context, engines []peer, q tpch.Query, o options) ([]time.Duration, error) {
+	var first, got summary
 	for i, e := range engines {
-		got, err := e.answer(ctx, q.SQL)
+		var err error
+		if o.unchecked {
+			_, err = e.time(ctx, q.SQL)
+		} else {
+			got, err = e.answer(ctx, q.SQL)
+		}
 		if i == 0 {
 			first = got
 		}
@@ -142,7 +174,7 @@ func measure(ctx context.Context, engines []peer, q tpch.Query, runs int) ([]tim
 		}
 	}
 	times := make([][]time.Duration, len(engines))
-	for round := range max(runs, 1) {
+	for round := range max(o.runs, 1) {
 		for turn := range engines {
 			i := (turn + round) % len(engines)
 			runtime.GC() // so that no engine pays for another's garbage

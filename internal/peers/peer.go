@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/aqebench/aqebench/engine"
@@ -26,12 +28,25 @@ type peer struct {
 	time func(ctx context.Context, query string) (time.Duration, error)
 }
 
-func timed(run func(context.Context, string) error) func(context.Context, string) (time.Duration, error) {
+func (o options) timed(run func(context.Context, string) error) func(context.Context, string) (time.Duration, error) {
 	return func(ctx context.Context, query string) (time.Duration, error) {
-		start := time.Now()
+		start, used := time.Now(), processorTime()
 		err := run(ctx, query)
+		if o.cpu {
+			return processorTime() - used, err
+		}
 		return time.Since(start), err
 	}
+}
+
+// processorTime returns what this process and its finished children have used.
+func processorTime() (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(who, &usage) // it fails only on other arguments
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
 }
 
 func open(ctx context.Context, name string, o options) (p peer, err error) {
@@ -51,7 +66,7 @@ func open(ctx context.Context, name string, o options) (p peer, err error) {
 		command = []string{o.command, "sql", "--preset", preset, "--data", o.data, "--threads", threads, "--format", "csv", "-e"}
 	}
 	if p.name = name; o.command != "" {
-		p.time = timed(func(ctx context.Context, query string) error {
+		p.time = o.timed(func(ctx context.Context, query string) error {
 			return exec.CommandContext(ctx, command[0], append(command[1:], query)...).Run()
 		})
 	}
@@ -71,7 +86,7 @@ func openOurs(preset string, o options) (peer, error) {
 			}
 			return summarize(result.Rows()), nil
 		},
-		time: timed(func(ctx context.Context, query string) error {
+		time: o.timed(func(ctx context.Context, query string) error {
 			result, err := session.SQL(ctx, query)
 			if err == nil {
 				result.Batches()
@@ -115,7 +130,7 @@ func openSpark(ctx context.Context, o options) (peer, error) {
 }
 
 // summary is an answer in a form that engines with different result types can agree on:
-// for each column, the sum of its numbers, or else of its texts' bytes, with NULLs counted apart.
+// for each column, the sum of its numbers, or else of its texts' bytes, with NULLs counted apart. A date counts as its midnight.
 type summary struct {
 	Rows, Nulls int
 	Sums        []float64
@@ -133,7 +148,7 @@ func summarize(rows iter.Seq[[]*string]) summary {
 			} else if number, err := strconv.ParseFloat(*cell, 64); err == nil {
 				s.Sums[i] += number
 			} else {
-				for at, b := range []byte(*cell) {
+				for at, b := range []byte(strings.TrimSuffix(*cell, " 00:00:00")) {
 					s.Sums[i] += float64((at + 1) * int(b))
 				}
 			}
@@ -155,7 +170,7 @@ func cellText(value any) *string {
 	}
 	text := fmt.Sprint(value)
 	if day, ok := value.(time.Time); ok {
-		text = day.Format(time.DateOnly)
+		text = day.Format("2006-01-02 15:04:05.999999")
 	}
 	return &text
 }
