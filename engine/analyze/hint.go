@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/sql"
 )
@@ -87,5 +88,13 @@ func (b *selection) repartition(hint sql.Hint, kind plan.RepartitionKind) plan.O
 		}
 		op.Keys = append(op.Keys, plan.SortKey{Expr: b.overOutput(arg, name)})
 	}
+	op.Qualified = b.isQualified(op.Keys)
 	return op
+}
+
+func (b *selection) isQualified(keys []plan.SortKey) bool {
+	return slices.ContainsFunc(keys, func(key plan.SortKey) bool {
+		at := expr.Position(b.input.node.Output, key.Expr.ID)
+		return at >= 0 && (b.input.origins[at].table != "" || b.input.node.Find(plan.Is[*plan.Project]) != nil)
+	})
 }

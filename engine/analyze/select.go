@@ -170,6 +170,7 @@ func (b *selection) arrangement(q *sql.Query) []plan.Op {
 		for _, key := range q.DistributeBy {
 			op.Keys = append(op.Keys, plan.SortKey{Expr: b.overOutput(key, "DISTRIBUTE BY")})
 		}
+		op.Qualified = b.isQualified(op.Keys)
 		ops = append(ops, op)
 	}
 	if items := slices.Concat(q.SortBy, q.OrderBy); len(items) > 0 {

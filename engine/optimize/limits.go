@@ -68,6 +68,9 @@ func pushLimit(n *plan.Node) *plan.Node {
 	if plan.Is[*plan.Union](n.Child()) {
 		return n.WithChildren(n.Child().MapChildren(func(input *plan.Node) *plan.Node { return limitLocally(op.N, input) }))
 	}
+	if skip, ok := plan.As[*plan.GlobalLimit](n.Child()); ok && skip.N == plan.NoLimit {
+		return n.Child().WithChildren(plan.New(&plan.LocalLimit{N: op.N + skip.Offset}, n.Child().Child()))
+	}
 	below, restore := belowProject(n.Child())
 	join, ok := plan.As[*plan.Join](below)
 	if !ok {

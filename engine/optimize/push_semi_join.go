@@ -22,7 +22,8 @@ func (o *optimizer) pushSemiJoin(n *plan.Node) *plan.Node {
 	left, right, conds := n.Children[plan.Left], n.Children[plan.Right], expr.Conjuncts(op.Cond)
 	switch below := left.Op.(type) {
 	case *plan.Project:
-		if all(below.List, fitsInJoin) {
+		renamesOnly := all(below.List, func(e *expr.Expr) bool { return len(e.Unaliased().Args) == 0 })
+		if all(below.List, fitsInJoin) && (op.Cond == nil || renamesOnly) {
 			return left.WithChildren(plan.New(withCond(op, expr.Map(conds, substitution(below.List))), left.Child(), right))
 		}
 		return n

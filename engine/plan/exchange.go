@@ -48,6 +48,8 @@ type Shuffle struct {
 	passThrough
 	Partitioning Partitioning
 	Origin       Origin
+	// Qualified is that of the Repartition that the shuffle was planned from.
+	Qualified bool
 }
 
 func (o *Shuffle) mapped(m *mapper) Op {

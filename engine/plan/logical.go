@@ -167,10 +167,14 @@ type Repartition struct {
 	Keys []SortKey
 	// Count is 0 when the user gave none.
 	Count int
+	// Qualified says that a key is a column of a named table, view or subquery.
+	Qualified bool
 }
 
 func (o *Repartition) mapped(m *mapper) Op {
-	return &Repartition{Kind: o.Kind, Keys: m.order(o.Keys), Count: o.Count}
+	changed := *o
+	changed.Keys = m.order(o.Keys)
+	return &changed
 }
 
 // Hint carries a join hint up to the nearest join. The optimizer removes it.

@@ -23,15 +23,18 @@ func windowOf(node *plan.Node) rowWindow {
 		}
 		return w
 	}
-	local, ok := plan.As[*plan.LocalLimit](w.input)
-	if !ok || local.N != op.N {
-		return w
+	if skip, ok := plan.As[*plan.GlobalLimit](w.input); ok && skip.N == plan.NoLimit && isLocalLimit(w.input.Child(), op.N+skip.Offset) {
+		w = rowWindow{op.N + skip.Offset, skip.Offset, w.input.Child(), w.input.Child()}
 	}
-	w.input = w.input.Child()
-	if skip, ok := plan.As[*plan.GlobalLimit](w.input); ok && skip.N == plan.NoLimit {
-		return rowWindow{op.N + skip.Offset, skip.Offset, w.input.Child(), nil}
+	if isLocalLimit(w.input, w.n) {
+		w.input = w.input.Child()
 	}
 	return w
+}
+
+func isLocalLimit(n *plan.Node, count int64) bool {
+	local, ok := plan.As[*plan.LocalLimit](n)
+	return ok && local.N == count
 }
 
 // rootLimit plans a limit at the top of a query, where no exchange is needed. It returns nil for any other node.
@@ -54,13 +57,7 @@ func (p *Planner) limit(node *plan.Node) *plan.Node {
 	if top := p.topK(w); top != nil {
 		return top
 	}
-	var input *plan.Node
-	if w.local == nil {
-		input = plan.New(&plan.LocalLimit{N: w.n}, p.plan(w.input)).LinkedTo(node)
-	} else {
-		input = p.plan(w.local)
-	}
-	return plan.New(&plan.GlobalLimit{N: w.n, Offset: w.offset}, input)
+	return plan.New(&plan.GlobalLimit{N: w.n, Offset: w.offset}, p.plan(w.local))
 }
 
 func (p *Planner) topK(w rowWindow) *plan.Node {

@@ -77,7 +77,7 @@ func (p *Planner) repartition(op *plan.Repartition) plan.Op {
 	if op.Kind == plan.NoShuffle {
 		return &plan.Coalesce{Count: op.Count}
 	}
-	shuffle := &plan.Shuffle{Partitioning: plan.Partitioning{Kind: plan.Hash, Keys: op.Keys, Count: op.Count}}
+	shuffle := &plan.Shuffle{Partitioning: plan.Partitioning{Kind: plan.Hash, Keys: op.Keys, Count: op.Count}, Qualified: op.Qualified}
 	if op.Count == 0 {
 		shuffle.Partitioning.Count = p.settings.StartingPartitions()
 	}

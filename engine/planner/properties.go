@@ -275,25 +275,6 @@ func (p properties) withEqual(keys, others []*expr.Expr) properties {
 	})
 }
 
-// unionProperties keeps a partitioning that is the only one of each input, and the same for all.
-func (in *inspector) unionProperties(n *plan.Node) properties {
-	unknown := laidOut(plan.Unknown, 0)
-	if !conf.UnionPartitioning.Get(in.settings) {
-		return unknown
-	}
-	first := in.of(n.Child()).unordered()
-	for _, child := range n.Children {
-		p := in.of(child).as(child.Output, n.Output)
-		l, want := p.layouts[0], first.layouts[0]
-		same := len(p.layouts) == 1 && l.kind == want.kind && l.count == want.count && sameReducers(l.coalesced, want.coalesced) &&
-			slices.EqualFunc(l.keys, want.keys, func(a, b term) bool { return len(a.names) == 1 && b.is(a.names[0]) })
-		if !same || l.kind != plan.Single && l.kind != plan.Hash {
-			return unknown
-		}
-	}
-	return first
-}
-
 func sameReducers(a, b []results.BlockRange) bool {
 	return slices.EqualFunc(a, b, func(x, y results.BlockRange) bool { return x[0] == y[0] && x[1] == y[1] })
 }
@@ -332,15 +313,4 @@ func Describe(n *plan.Node, settings *conf.Settings) ([]plan.Partitioning, []pla
 		all = append(all, plan.Partitioning{Kind: l.kind, Keys: keysOf(l.keys), Count: l.count, Coalesced: l.coalesced})
 	}
 	return all, keysOf(p.order)
-}
-
-// ZipUnions marks the unions that must merge their inputs by index, because they promise their inputs' partitioning.
-func ZipUnions(root *plan.Node, settings *conf.Settings) *plan.Node {
-	in := newInspector(settings)
-	return root.RewriteUp(func(n *plan.Node) *plan.Node {
-		if plan.Is[*plan.Union](n) && in.of(n).layouts[0].kind != plan.Unknown {
-			return n.WithOp(&plan.Union{Zip: true})
-		}
-		return n
-	})
 }
