@@ -126,7 +126,7 @@ func (g *Gate) judgeTime(ctx context.Context, c *Comparison, before, after *side
 	if err != nil {
 		return err
 	}
-	c.Interleaved = true
+	c.Interleaved, c.Noise = true, gate.noise
 	for i, t := range trials {
 		c.Timings = append(c.Timings, gate.timings(t)...)
 		for side, recorded := range pairs[i] {

@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -11,8 +12,8 @@ import (
 )
 
 const (
-	// profiledTime is how long each side runs under the profiler, which takes 100 samples a second.
-	profiledTime = 3 * time.Second
+	// profiledTime is how much CPU time each side spends under the profiler, which takes 100 samples a second.
+	profiledTime = 4 * time.Second
 	// profiledCases keeps the profile to the worst cases, in which the growth is the largest share.
 	profiledCases = 3
 	grownShown    = 5
@@ -51,7 +52,7 @@ func (c *Comparison) explain(ctx context.Context, workers [2]*worker) error {
 		spent = 0
 		for _, t := range trials {
 			for _, sample := range t.samples[oldSide] {
-				spent += sample.Wall
+				spent += cmp.Or(sample.CPU, sample.Wall)
 			}
 		}
 	}

@@ -57,14 +57,19 @@ func (m metric) paired(id string, before, after []results.Sample, confidence flo
 	if !measured {
 		return Timing{}, false
 	}
-	ratios := make([]float64, len(before))
-	for i := range before {
-		ratios[i] = math.Log(max(m.of(after[i]), 1) / max(m.of(before[i]), 1))
-	}
+	ratios := m.logRatios(before, after)
 	sample := benchmath.NewSample(ratios, &benchmath.DefaultThresholds)
 	timing.Change = math.Expm1(results.Median(ratios))
 	timing.AtLeast = max(0, math.Expm1(benchmath.AssumeNothing.Summary(sample, confidence).Lo))
 	return timing, true
+}
+
+func (m metric) logRatios(before, after []results.Sample) []float64 {
+	ratios := make([]float64, len(before))
+	for i := range before {
+		ratios[i] = math.Log(max(m.of(after[i]), 1) / max(m.of(before[i]), 1))
+	}
+	return ratios
 }
 
 // exceeds reports whether a timing grew by a fraction, and by more than the metric's floor.

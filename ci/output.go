@@ -111,8 +111,11 @@ func (c *Comparison) remarks() []string {
 	if c.Cases > 0 && len(c.Changes) == 0 {
 		lines = append(lines, "Answers, plans, decisions, counts and sizes are the same.")
 	}
-	var means []string
+	var means, noise []string
 	for _, m := range metrics {
+		if deviation, measured := c.Noise[m.name]; measured {
+			noise = append(noise, fmt.Sprintf("%s %.1f%%", m.name, 100*deviation))
+		}
 		sum, n := 0.0, 0
 		for _, t := range c.Timings {
 			if t.Metric == m.name {
@@ -125,7 +128,9 @@ func (c *Comparison) remarks() []string {
 	}
 	if len(means) > 0 {
 		lines = append(lines, "Geometric mean over the cases: "+strings.Join(means, ", ")+".")
-		if !c.Interleaved {
+		if c.Interleaved {
+			lines = append(lines, "Noise within a pair of runs: "+strings.Join(noise, ", ")+".")
+		} else {
 			lines = append(lines, "These timings were recorded at different times, so they never fail the gate. Compare two git revisions to gate on time.")
 		}
 	}

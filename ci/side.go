@@ -151,7 +151,8 @@ func build(ctx context.Context, tree, dir string) (string, error) {
 		binary += ".exe"
 	}
 	// Without its paths, a package that two revisions share is compiled once, wherever they are checked out.
-	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-o", binary, commandPath)
+	// With every function at the start of a cache line, a change to one does not move the loops of the others across lines.
+	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-w -funcalign=64", "-o", binary, commandPath)
 	command.Dir = tree
 	if out, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, out)

@@ -3,6 +3,7 @@ package ci
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/aqebench/aqebench/results"
@@ -26,10 +27,14 @@ var screening = []struct {
 const (
 	pairsPerBlock = 8
 	minBlocks     = 3
-	maxBlocks     = 8
+	maxBlocks     = 12
 	// maxSuspects bounds the time that a slowdown of everything takes to confirm. The worst go first.
 	maxSuspects = 8
 )
+
+// wallDeviations is how far wall time must stand out of its noise to make a suspect of a case whose CPU time has not grown.
+// A busy neighbour moves wall time several times more than CPU time, and would have most cases measured again.
+const wallDeviations = 2.5
 
 // timeGate runs two sides in turns.
 type timeGate struct {
@@ -38,6 +43,8 @@ type timeGate struct {
 	logf        func(format string, args ...any)
 
 	confidence float64
+	// noise is, for each metric that is measured, the standard deviation of the logarithm of a pair's ratio.
+	noise map[string]float64
 }
 
 // trial is the pairs of one case.
@@ -59,10 +66,13 @@ func (g *timeGate) run(ctx context.Context, ids []string) ([]*trial, error) {
 		trials[i] = &trial{id: id}
 	}
 	suspects := slices.Clone(trials)
-	for _, round := range screening {
+	for i, round := range screening {
 		g.logf("timing %d cases, %d pairs each", len(suspects), round.pairs)
 		if err := g.measure(ctx, suspects, round.pairs); err != nil {
 			return nil, err
+		}
+		if i == 0 {
+			g.noise = noiseOf(trials)
 		}
 		suspects = slices.DeleteFunc(suspects, func(t *trial) bool { return g.growth(t) < round.keep*g.leastEffect })
 		if len(suspects) == 0 {
@@ -134,11 +144,35 @@ func (g *timeGate) measure(ctx context.Context, trials []*trial, pairs int) erro
 	return nil
 }
 
+// noiseOf estimates each metric's noise from how the first two pairs of each case disagree, which no real change adds to.
+func noiseOf(trials []*trial) map[string]float64 {
+	// medianGap is the median distance between two draws of a normal distribution, in standard deviations.
+	const medianGap = 0.954
+	noise := map[string]float64{}
+	for _, m := range metrics {
+		var gaps []float64
+		for _, t := range trials {
+			if m.of(t.samples[oldSide][0]) > 0 {
+				ratios := m.logRatios(t.samples[oldSide], t.samples[newSide])
+				gaps = append(gaps, math.Abs(ratios[0]-ratios[1]))
+			}
+		}
+		if len(gaps) > 0 {
+			noise[m.name] = results.Median(gaps) / medianGap
+		}
+	}
+	return noise
+}
+
 // growth is the greatest change among a trial's metrics, or 0.
 func (g *timeGate) growth(t *trial) float64 {
 	worst := 0.0
 	for _, m := range metrics {
-		if timing, ok := m.paired(t.id, t.samples[oldSide], t.samples[newSide], g.confidence); ok && m.exceeds(timing, 0) {
+		least := 0.0
+		if _, hasCPU := g.noise[cpuMetric]; hasCPU && m.name == wallMetric {
+			least = math.Expm1(wallDeviations * g.noise[wallMetric] / math.Sqrt(float64(len(t.samples[oldSide]))))
+		}
+		if timing, ok := m.paired(t.id, t.samples[oldSide], t.samples[newSide], g.confidence); ok && m.exceeds(timing, least) {
 			worst = max(worst, timing.Change)
 		}
 	}

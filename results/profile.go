@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/pprof/profile"
 )
@@ -19,6 +20,9 @@ const (
 	hotPerRun  = 20
 	hotPerCase = 6
 )
+
+// preemption is the runtime's frame on top of a goroutine that was interrupted, to which the sample belongs.
+const preemption = "runtime.asyncPreempt"
 
 // HotFunction is a function's part of a profile, in the profile's unit: nanoseconds of CPU, or bytes allocated.
 type HotFunction struct {
@@ -49,7 +53,7 @@ func HotFunctions(p *profile.Profile, c *Case) []HotFunction {
 		clear(onStack)
 		for _, location := range sample.Location {
 			for _, line := range location.Line {
-				if line.Function == nil || onStack[line.Function.Name] {
+				if line.Function == nil || onStack[line.Function.Name] || strings.HasPrefix(line.Function.Name, preemption) {
 					continue
 				}
 				f := byName[line.Function.Name]

@@ -4,6 +4,7 @@ package suite
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/aqebench/aqebench/internal/bench"
 	"github.com/aqebench/aqebench/skewgen"
@@ -26,7 +27,7 @@ var tpchSettings = map[string]string{
 	"spark.sql.files.openCostInBytes":                        "205KB",
 }
 
-// Builtin returns small TPC-H and the skew workloads, with AQE on and off.
+// Builtin returns small TPC-H, the skew workloads and a case for each main operator, with AQE on and off.
 // It generates the data that is missing from dir, or from the user's cache if dir is empty.
 func Builtin(ctx context.Context, dir string, progress func(title string) func(done, total int64)) (bench.Suite, error) {
 	suite := bench.Suite{Name: BuiltinName, Variants: []bench.Variant{bench.AQE(true), bench.AQE(false)}}
@@ -47,7 +48,7 @@ func Builtin(ctx context.Context, dir string, progress func(title string) func(d
 		return suite, err
 	}
 	skewed, err := bench.SkewCases(ctx, dir, skewRows, workloads, skewgen.Options{Progress: progress("generating skewed tables")})
-	suite.Cases = append(suite.Cases, skewed...)
+	suite.Cases = slices.Concat(suite.Cases, skewed, operatorCases())
 	return suite, err
 }
 

@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	"fmt"
+	"runtime"
 
 	"github.com/aqebench/aqebench/internal/backend"
 	"github.com/aqebench/aqebench/internal/bench"
@@ -29,7 +30,13 @@ func (s *Sampler) Record(ctx context.Context) (*results.Run, error) {
 }
 
 // Sample times one execution of the case with an ID.
+//
+// Unless threads were asked for, it confines the process to one. With more, idle threads spin and collect garbage,
+// and tasks race for pooled buffers, so that CPU time and allocation depend on what else the machine is doing.
 func (s *Sampler) Sample(ctx context.Context, id string) (results.Sample, error) {
+	if s.opts.Threads == 0 && s.engine.Name() == results.LocalEngine {
+		runtime.GOMAXPROCS(1)
+	}
 	for i, c := range s.suite.Cases {
 		for _, v := range s.suite.Variants {
 			if (&results.Case{Name: c.Name, Variant: v.Name}).ID() == id {
