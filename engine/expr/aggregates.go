@@ -80,7 +80,7 @@ func collectingAggregates() []function {
 		{signature: "percentile_cont(x " + measurable + ", share const double) double", doc: "The percentile, written percentile_cont(share) WITHIN GROUP (ORDER BY x).", resolve: alias("percentile")},
 		{signature: "percentile_disc(x " + measurable + ", share const double) double", doc: "The first value at or past the share, written as percentile_cont is.", resolve: resolvePercentile},
 		{signature: "median(x " + measurable + ") double", doc: "The percentile for 0.5.", resolve: func(r *resolver, call *Expr) *Expr {
-			return r.call("percentile", call.Args[0], NewLiteral(doubleType, types.FloatValue(0.5)))
+			return r.call("percentile", call.Args[0], newDouble(0.5))
 		}},
 	}
 }

@@ -82,9 +82,7 @@ func floatArithmetic(operator string, out *vector.Vector, a, b []float64) {
 		}
 	}
 	if out.Type.Kind == types.Float {
-		for i, x := range dst {
-			dst[i] = float64(float32(x))
-		}
+		narrowFloats(dst)
 	}
 }
 

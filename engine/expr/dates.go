@@ -12,29 +12,22 @@ import (
 )
 
 func dateFunctions() []function {
-	ofDate := func(compute func(date int64) int64) kernelMaker {
-		return looped(func(out *vector.Vector, args []*step) {
-			for i, date := range args[0].Slots {
-				out.Slots[i] = compute(date)
-			}
-		})
-	}
 	return []function{
 		{signature: "year(day date) int", doc: "The year.", kernel: looped(func(out *vector.Vector, args []*step) {
 			for i, date := range args[0].Slots {
 				out.Slots[i] = calendar.Year(date)
 			}
 		})},
-		{signature: "quarter(day date) int", doc: "The quarter, from 1.", kernel: ofDate(func(date int64) int64 { return (monthOf(date) + 2) / 3 })},
-		{signature: "month(day date) int", doc: "The month, from 1.", kernel: ofDate(monthOf)},
-		{signature: "dayofmonth|day(day date) int", doc: "The day of the month.", kernel: ofDate(func(date int64) int64 {
+		{signature: "quarter(day date) int", doc: "The quarter, from 1.", kernel: ofSlot(func(date int64) int64 { return (monthOf(date) + 2) / 3 })},
+		{signature: "month(day date) int", doc: "The month, from 1.", kernel: ofSlot(monthOf)},
+		{signature: "dayofmonth|day(day date) int", doc: "The day of the month.", kernel: ofSlot(func(date int64) int64 {
 			_, _, day := calendar.Civil(date)
 			return day
 		})},
-		{signature: "dayofyear(day date) int", doc: "The day of the year, from 1.", kernel: ofDate(calendar.DayOfYear)},
-		{signature: "dayofweek(day date) int", doc: "1 for Sunday to 7 for Saturday.", kernel: ofDate(func(date int64) int64 { return calendar.Weekday(date+1) + 1 })},
-		{signature: "weekday(day date) int", doc: "0 for Monday to 6 for Sunday.", kernel: ofDate(calendar.Weekday)},
-		{signature: "weekofyear(day date) int", doc: "The ISO week.", kernel: ofDate(func(date int64) int64 {
+		{signature: "dayofyear(day date) int", doc: "The day of the year, from 1.", kernel: ofSlot(calendar.DayOfYear)},
+		{signature: "dayofweek(day date) int", doc: "1 for Sunday to 7 for Saturday.", kernel: ofSlot(func(date int64) int64 { return calendar.Weekday(date+1) + 1 })},
+		{signature: "weekday(day date) int", doc: "0 for Monday to 6 for Sunday.", kernel: ofSlot(calendar.Weekday)},
+		{signature: "weekofyear(day date) int", doc: "The ISO week.", kernel: ofSlot(func(date int64) int64 {
 			_, week := calendar.ISOWeek(date)
 			return week
 		})},
@@ -49,7 +42,7 @@ func dateFunctions() []function {
 		{signature: "datediff|date_diff(end date, start date) int", doc: "The days from start to end.", kernel: moveDays(simd.Subtract)},
 		{signature: "add_months(start date, months int) date", doc: "The date so many months later, or the last day of that month if it is shorter.",
 			kernel: perRow(func(r *row) { r.setInt(wrap(calendar.AddMonths(r.int(0), r.int(1)), dateType)) })},
-		{signature: "last_day(day date) date", doc: "The last day of the month.", kernel: ofDate(func(date int64) int64 {
+		{signature: "last_day(day date) date", doc: "The last day of the month.", kernel: ofSlot(func(date int64) int64 {
 			year, month, _ := calendar.Civil(date)
 			return calendar.Date(year, month+1, 0)
 		})},

@@ -16,6 +16,8 @@ type Env struct {
 	Zone *time.Location
 	// Now is the query's start, which current_timestamp and its kin return.
 	Now time.Time
+	// Partition is the number of the task that evaluates the expression, which rand and its kin depend on.
+	Partition int
 }
 
 // NewEnv returns the environment of a query that starts now.
