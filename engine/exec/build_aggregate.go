@@ -15,7 +15,7 @@ func (b *builder) buildAggregate(n *plan.Node, op *plan.PhysicalAggregate) (*pip
 	}
 	groups := input.then(aggregate.Columns(op), func(t *task, reader vector.Reader) (vector.Reader, error) {
 		return aggregate.New(t.ctx, op, reader, input.columns, aggregate.Options{
-			Env:        b.Env,
+			Env:        b.envOf(t),
 			BatchRows:  b.batchRows,
 			SparkSizes: conf.SparkSizes.Get(b.Settings),
 			MaySkip:    conf.SkipPartialAggregation.Get(b.Settings),

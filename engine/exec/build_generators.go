@@ -27,7 +27,7 @@ func (b *builder) buildExpand(n *plan.Node, op *plan.Expand, need expr.ColumnSet
 	return input.then(need.Keep(op.Columns), func(t *task, reader vector.Reader) (vector.Reader, error) {
 		r := &expandReader{Reader: reader, batchRows: b.batchRows, block: memory.NewRows(t.account("Expand"), expr.Types(input.columns))}
 		for _, list := range lists {
-			projector, err := expr.NewProjector(b.Env, list, input.columns)
+			projector, err := expr.NewProjector(b.envOf(t), list, input.columns)
 			if err != nil {
 				return nil, err
 			}

@@ -31,13 +31,20 @@ func (r *stepReader) Next() (*vector.Batch, error) {
 	}
 }
 
+// envOf returns the environment of a task's expressions.
+func (b *builder) envOf(t *task) expr.Env {
+	env := b.Env
+	env.Partition = t.index
+	return env
+}
+
 // project returns a pipeline that computes list from the input's columns.
 func (b *builder) project(input *pipeline, list []*expr.Expr) *pipeline {
 	if slices.EqualFunc(list, input.columns, (*expr.Expr).Same) {
 		return input
 	}
-	projected := input.then(expr.Refs(list), func(_ *task, reader vector.Reader) (vector.Reader, error) {
-		projector, err := expr.NewProjector(b.Env, list, input.columns)
+	projected := input.then(expr.Refs(list), func(t *task, reader vector.Reader) (vector.Reader, error) {
+		projector, err := expr.NewProjector(b.envOf(t), list, input.columns)
 		if err != nil {
 			return nil, err
 		}
@@ -52,8 +59,8 @@ func (b *builder) buildFilter(n *plan.Node, op *plan.Filter, need expr.ColumnSet
 	if err != nil {
 		return nil, err
 	}
-	return input.filtered(need, func() (selectRows, error) {
-		selector, err := expr.NewSelector(b.Env, op.Cond, input.columns)
+	return input.filtered(need, func(t *task) (selectRows, error) {
+		selector, err := expr.NewSelector(b.envOf(t), op.Cond, input.columns)
 		return func(batch *vector.Batch) ([]int32, error) { return selector.Select(batch, nil) }, err
 	}), nil
 }
@@ -62,10 +69,10 @@ func (b *builder) buildFilter(n *plan.Node, op *plan.Filter, need expr.ColumnSet
 type selectRows func(*vector.Batch) ([]int32, error)
 
 // filtered returns the needed columns of the rows that each reader's own selector keeps.
-func (p *pipeline) filtered(need expr.ColumnSet, newSelector func() (selectRows, error)) *pipeline {
+func (p *pipeline) filtered(need expr.ColumnSet, newSelector func(*task) (selectRows, error)) *pipeline {
 	positions := positionsIn(p.columns, need)
-	return p.then(need.Keep(p.columns), func(_ *task, reader vector.Reader) (vector.Reader, error) {
-		selector, err := newSelector()
+	return p.then(need.Keep(p.columns), func(t *task, reader vector.Reader) (vector.Reader, error) {
+		selector, err := newSelector(t)
 		buffers, out := make([]vector.Buffer, len(positions)), &vector.Batch{Columns: make([]*vector.Vector, len(positions))}
 		return &stepReader{reader, func(batch *vector.Batch) (*vector.Batch, error) {
 			rows, err := selector(batch)

@@ -43,7 +43,7 @@ func (b *builder) buildWindowGroupLimit(n *plan.Node, op *plan.WindowGroupLimit,
 	if err != nil {
 		return nil, err
 	}
-	return input.filtered(need, func() (selectRows, error) {
+	return input.filtered(need, func(*task) (selectRows, error) {
 		return window.NewGroupLimit(expr.Types(input.columns), keys[:len(op.Partition)], keys[len(op.Partition):], op.Rank, op.Limit).Select, nil
 	}), nil
 }

@@ -18,7 +18,7 @@ func (b *builder) buildRuntimeFilter(n *plan.Node, op *plan.RuntimeFilter, need 
 	if err != nil {
 		return nil, err
 	}
-	return input.filtered(need, func() (selectRows, error) {
+	return input.filtered(need, func(*task) (selectRows, error) {
 		selector, err := predicate.New()
 		return func(batch *vector.Batch) ([]int32, error) { return selector.Select(batch, nil) }, err
 	}), nil
