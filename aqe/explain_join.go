@@ -240,9 +240,11 @@ func (l *loop) explainNoHash(n, latest *plan.Node, history *joinHistory) {
 		return
 	}
 	largest, limit := slices.Max(bytesOf(best)), conf.ShuffledHashSize.Get(s)
-	needed := max(largest, s.AdvisorySize())
-	d := declined(switchToShuffledHash, refsOf(best), "%s (%s) is below the advisory size (%s) or the largest partition of %s (%s)",
-		short(conf.ShuffledHashSize.Key), size(limit), size(s.AdvisorySize()), name(best), size(largest))
+	needed, bound := largest, "the largest partition of "+name(best)
+	if s.AdvisorySize() > largest {
+		needed, bound = s.AdvisorySize(), "the advisory size"
+	}
+	d := declined(switchToShuffledHash, refsOf(best), "%s (%s) is below %s (%s)", short(conf.ShuffledHashSize.Key), size(limit), bound, size(needed))
 	switch {
 	case isExcluded(joinSelectionClass, s):
 		d.Reason = "DynamicJoinSelection is excluded"

@@ -100,9 +100,19 @@ func newFiles(name, dir string, options source.Options, seen map[string]bool, li
 
 // Stream runs a stateless query on each micro-batch of a stream, which the query names like any table, and yields each result.
 // Every micro-batch is planned afresh and gets AQE of its own. A query that would keep state between them is refused,
-// since Spark gives it no AQE.
-func (s *Session) Stream(ctx context.Context, stream Stream, query string, options ...QueryOption) iter.Seq2[*Result, error] {
+// since Spark gives it no AQE. The query is the script's last statement; any before it run once, before the stream exists.
+func (s *Session) Stream(ctx context.Context, stream Stream, script string, options ...QueryOption) iter.Seq2[*Result, error] {
 	return func(yield func(*Result, error) bool) {
+		query := sql.Source{Text: script}
+		for i, next := range sql.Split(script) {
+			if i > 0 {
+				if _, err := s.statement(ctx, query, nil); err != nil {
+					yield(nil, err)
+					return
+				}
+			}
+			query = next
+		}
 		st, err := s.snapshot()
 		if err != nil {
 			yield(nil, err)
@@ -120,9 +130,9 @@ func (s *Session) Stream(ctx context.Context, stream Stream, query string, optio
 	}
 }
 
-func (s *Session) microBatch(ctx context.Context, name string, batch plan.Table, query string, options []QueryOption) (result *Result, err error) {
+func (s *Session) microBatch(ctx context.Context, name string, batch plan.Table, query sql.Source, options []QueryOption) (result *Result, err error) {
 	defer catchPanic(&err)
-	r, err := s.newRequest(sql.Source{Text: query}, options)
+	r, err := s.newRequest(query, options)
 	if err != nil {
 		return nil, err
 	}

@@ -2,10 +2,13 @@ package main
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/aqebench/aqebench/internal/backend"
 	"github.com/aqebench/aqebench/internal/terminal"
+	"github.com/aqebench/aqebench/results"
 )
 
 func newSQLCommand() *cobra.Command {
@@ -13,6 +16,7 @@ func newSQLCommand() *cobra.Command {
 		engines    engineFlags
 		data       dataFlags
 		source     scriptFlags
+		stream     streamFlags
 		shell      terminal.Shell
 		stageOrder string
 	)
@@ -24,7 +28,8 @@ Plans and reasons follow the rows. With --format csv they go to standard error; 
 With --engine local,spark the script runs on both, and their rows and plans are compared.`,
 		Example: `  aqebench sql -e 'select id % 3 as k, count(*) from range(1000) group by k' --side-by-side
   aqebench sql -f report.sql --data warehouse --why
-  aqebench sql -e 'select count(*) from t' --table t=events.parquet --format json`,
+  aqebench sql -e 'select count(*) from t' --table t=events.parquet --format json
+  aqebench sql -e 'select * from clicks join users using (user_id)' --data warehouse --stream clicks=inbox --files-per-batch 1`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if shell.MaxRows < 0 || shell.StageOrders < 1 {
@@ -32,6 +37,12 @@ With --engine local,spark the script runs on both, and their rows and plans are 
 			}
 			if stageOrder != "all" {
 				shell.StageOrders = 0
+			}
+			if shell.Stream, err = stream.parse(); err != nil {
+				return err
+			}
+			if shell.Stream != nil && (engines.engine != results.LocalEngine || shell.StageOrders > 0) {
+				return usageErrorf("--stream needs --engine local and --stage-order fixed")
 			}
 			script, err := source.read(cmd)
 			if err != nil {
@@ -55,6 +66,7 @@ With --engine local,spark the script runs on both, and their rows and plans are 
 	}
 	source.addTo(cmd)
 	data.addTo(cmd)
+	stream.addTo(cmd)
 	engines.addTo(cmd)
 	addChoice(cmd, &shell.Format, "format", "how to print results", terminal.FormatTable, terminal.FormatCSV, terminal.FormatJSON)
 	addChoice(cmd, &stageOrder, "stage-order", "all lists each final plan that another order of finishing stages reaches", "fixed", "all")
@@ -66,4 +78,32 @@ With --engine local,spark the script runs on both, and their rows and plans are 
 	flags.BoolVar(&shell.SideBySide, "side-by-side", false, "print the initial and final plans side by side, with the changes marked")
 	flags.BoolVar(&shell.Steps, "steps", false, "print each re-plan as it happens")
 	return cmd
+}
+
+// streamFlags make a script's last query a streaming one.
+type streamFlags struct {
+	pair   string
+	stream backend.Stream
+}
+
+func (f *streamFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.pair, "stream", "", "run the last query on each micro-batch of a folder's files, as `NAME=DIR`")
+	flags.IntVar(&f.stream.MaxFiles, "files-per-batch", 0, "the most files in a micro-batch (default: all that are new)")
+	flags.DurationVar(&f.stream.Poll, "poll", 0, "look for new files this often, as in 2s, until interrupted (default: stop after those that are there)")
+}
+
+// parse returns nil if there is no stream.
+func (f *streamFlags) parse() (*backend.Stream, error) {
+	stream := f.stream
+	stream.Name, stream.Dir, _ = strings.Cut(f.pair, "=")
+	switch {
+	case f.pair == "" && stream == backend.Stream{}:
+		return nil, nil
+	case stream.Name == "" || stream.Dir == "":
+		return nil, usageErrorf("give the stream as --stream NAME=DIR")
+	case stream.MaxFiles < 0 || stream.Poll < 0:
+		return nil, usageErrorf("--files-per-batch and --poll cannot be negative")
+	}
+	return &stream, nil
 }

@@ -39,36 +39,6 @@ func (p Printer) Text(n *Node) string {
 	return out.String()
 }
 
-// Formatted returns a plan as EXPLAIN FORMATTED does: a tree of numbered names, then the details of each.
-func (p Printer) Formatted(n *Node) string {
-	var tree, details strings.Builder
-	root, count := p.outline(n), 0
-	var number func(*outline)
-	number = func(o *outline) {
-		for _, child := range append(o.inner, o.children...) {
-			number(child)
-		}
-		if o.node == nil {
-			return
-		}
-		count++
-		o.number = count
-		d := p.describer()
-		fmt.Fprintf(&details, "\n(%d) %s\nOutput [%d]: %s\n", count, o.name, len(o.node.Output), d.list(o.node.Output))
-		if o.args != "" {
-			fmt.Fprintf(&details, "Arguments: %s\n", oneLine(o.args))
-		}
-	}
-	number(root)
-	root.draw(&tree, "", "", func(o *outline) string {
-		if o.node == nil {
-			return o.line()
-		}
-		return fmt.Sprintf("%s (%d)", o.name, o.number)
-	})
-	return tree.String() + details.String()
-}
-
 // outline is a node as it is shown.
 type outline struct {
 	node       *Node // nil for a heading

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"maps"
 	"strings"
+	"time"
 
 	"github.com/aqebench/aqebench/results"
 )
@@ -52,6 +53,17 @@ type Options struct {
 	HotKeys bool
 	// StageOrders, if not 0, asks for Result.FinalPlans, from at most that many orders in which stages can end.
 	StageOrders int
+	// Stream, if set, makes the script's last statement a streaming query, with a result for each micro-batch.
+	Stream *Stream
+}
+
+// Stream is a folder whose files arrive in micro-batches, under a table's name.
+type Stream struct {
+	Name, Dir string
+	// MaxFiles, if positive, is the most files in one micro-batch.
+	MaxFiles int
+	// Poll is how often to look for new files. With 0 the stream ends when it has caught up.
+	Poll time.Duration
 }
 
 // Column is a result's column. Type is Spark's name for it, such as decimal(12,2).

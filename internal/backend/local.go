@@ -55,7 +55,12 @@ func (s localSession) Run(ctx context.Context, script string, opts Options) iter
 		if opts.OnStep != nil {
 			options = append(options, engine.WithSteps(opts.OnStep))
 		}
-		for got, err := range s.session.Script(ctx, script, options...) {
+		statements := s.session.Script(ctx, script, options...)
+		if from := opts.Stream; from != nil {
+			stream := engine.FolderStream(from.Name, from.Dir, engine.Trigger{MaxFiles: from.MaxFiles, Interval: from.Poll})
+			statements = s.session.Stream(ctx, stream, script, options...)
+		}
+		for got, err := range statements {
 			if err != nil {
 				yield(nil, err)
 				return

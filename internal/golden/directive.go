@@ -30,6 +30,7 @@ var compilers = map[string]func(args *arguments, input string) step{
 	"exec":     compileExec,
 	"set":      compileSet,
 	"reset":    compileReset,
+	"cost":     compileCost,
 	"run":      compileRun,
 	"sizes":    compileSizes,
 }
@@ -159,18 +160,24 @@ func (a *arguments) needNoInput(input string) {
 	}
 }
 
-func compileSet(args *arguments, input string) step {
-	settings := args.settings()
+// pairs reads lines of KEY=VALUE.
+func (a *arguments) pairs(input string) map[string]string {
+	pairs := map[string]string{}
 	for line := range strings.Lines(input) {
 		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "#") {
 			continue
 		}
 		key, value, ok := strings.Cut(line, "=")
 		if key = strings.TrimSpace(key); !ok || strings.ContainsAny(key, " \t") {
-			args.failf("%q is not KEY=VALUE", line)
+			a.failf("%q is not KEY=VALUE", line)
 		}
-		settings[key] = strings.TrimSpace(value)
+		pairs[key] = strings.TrimSpace(value)
 	}
+	return pairs
+}
+
+func compileSet(args *arguments, input string) step {
+	settings := backend.Merge(args.settings(), args.pairs(input))
 	args.checkSettings(settings)
 	return func(_ context.Context, in *Interpreter) (string, error) {
 		in.settings = backend.Merge(in.settings, settings)

@@ -113,8 +113,17 @@ func (in *Interpreter) needed(script string) []definition {
 	return needed
 }
 
-// query runs a script in a session of its own, so that no case can disturb another, and returns its last result.
-func (in *Interpreter) query(ctx context.Context, engine backend.Engine, settings map[string]string, script string, opts backend.Options) (result *backend.Result, err error) {
+// query returns the last of a script's results, or nil if it has none.
+func (in *Interpreter) query(ctx context.Context, engine backend.Engine, settings map[string]string, script string, opts backend.Options) (*backend.Result, error) {
+	all, err := in.queries(ctx, engine, settings, script, opts)
+	if err != nil || len(all) == 0 {
+		return nil, err
+	}
+	return all[len(all)-1], nil
+}
+
+// queries runs a script in a session of its own, so that no case can disturb another.
+func (in *Interpreter) queries(ctx context.Context, engine backend.Engine, settings map[string]string, script string, opts backend.Options) (all []*backend.Result, err error) {
 	session, err := engine.Open(ctx, settings)
 	if err != nil {
 		return nil, err
@@ -130,7 +139,13 @@ func (in *Interpreter) query(ctx context.Context, engine backend.Engine, setting
 			return nil, err
 		}
 	}
-	return backend.Last(ctx, session, script, opts)
+	for result, err := range session.Run(ctx, script, opts) {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, result)
+	}
+	return all, nil
 }
 
 // local runs a script on the local engine, under the settings in force.

@@ -29,7 +29,9 @@ type runCase struct {
 	// wantError is the condition with which the query must fail.
 	wantError string
 	// write names the table that the query's rows are written to.
-	write                             string
+	write string
+	// stream, if set, names the table whose files are the micro-batches.
+	stream                            *backend.Stream
 	rows, reads, why, steps, allOrder bool
 }
 
@@ -46,6 +48,9 @@ func compileRun(args *arguments, input string) step {
 	if c.wantError != "" && len(c.expect.fire)+len(c.expect.notFire) > 0 {
 		args.failf("a query that fails has no decisions for expect or expect-not to check")
 	}
+	if c.stream = args.stream(); c.stream != nil && (c.write != "" || c.steps || c.allOrder) {
+		args.failf("stream goes with none of write, steps and stage-order")
+	}
 	c.settings = args.settings()
 	return c.run
 }
@@ -61,7 +66,7 @@ type outcome struct {
 
 // execute runs the case. A write goes to a folder that ends in suffix.
 func (c *runCase) execute(ctx context.Context, in *Interpreter, engine backend.Engine, settings map[string]string, opts backend.Options, suffix string) (outcome, error) {
-	if c.write == "" {
+	if opts.Stream = c.stream; c.write == "" {
 		result, err := in.query(ctx, engine, settings, c.sql, opts)
 		if err == nil && result == nil {
 			err = errors.New("run needs a query; other statements belong in exec")
@@ -79,8 +84,16 @@ func (c *runCase) execute(ctx context.Context, in *Interpreter, engine backend.E
 
 func (c *runCase) run(ctx context.Context, in *Interpreter) (string, error) {
 	settings := in.settingsWith(c.settings)
+	if c.stream != nil {
+		if err := in.prepareStream(c.stream); err != nil {
+			return "", err
+		}
+	}
 	if c.wantError != "" {
 		return c.runFailing(ctx, in, settings)
+	}
+	if c.stream != nil {
+		return c.runStream(ctx, in, settings)
 	}
 	if c.write != "" {
 		if err := in.checkNew(c.write); err != nil {
@@ -125,6 +138,8 @@ func (c *runCase) runFailing(ctx context.Context, in *Interpreter, settings map[
 	fails := func(engine backend.Engine) (string, error) {
 		_, err := c.execute(ctx, in, engine, settings, backend.Options{}, "")
 		switch {
+		case errors.Is(err, backend.ErrUnsupported):
+			return "", err
 		case err == nil:
 			return "", fmt.Errorf("expected the error %s, but the query succeeded on %s", c.wantError, engine.Name())
 		case !strings.Contains(err.Error(), "["+c.wantError+"]") && !strings.Contains(err.Error(), "["+c.wantError+"."):
@@ -133,7 +148,7 @@ func (c *runCase) runFailing(ctx context.Context, in *Interpreter, settings map[
 		return err.Error(), nil
 	}
 	output, err := fails(in.config.Local)
-	if err == nil && in.exportDir != "" {
+	if err == nil && in.exportDir != "" && c.stream == nil {
 		err = c.export(ctx, in, settings)
 	}
 	if err == nil && in.config.Other != nil {
@@ -146,12 +161,15 @@ func (c *runCase) checkWithoutAQE(ctx context.Context, in *Interpreter, settings
 	if isExplain(c.sql) {
 		return nil
 	}
-	settings = backend.Merge(settings, map[string]string{conf.Adaptive.Key: "false"})
-	without, err := c.execute(ctx, in, in.config.Local, settings, backend.Options{}, ".off")
+	without, err := c.execute(ctx, in, in.config.Local, withoutAQE(settings), backend.Options{}, ".off")
 	if err != nil {
 		return fmt.Errorf("with AQE off: %w", err)
 	}
 	return sameRows("AQE on", with.answer, "AQE off", without.answer)
+}
+
+func withoutAQE(settings map[string]string) map[string]string {
+	return backend.Merge(settings, map[string]string{conf.Adaptive.Key: "false"})
 }
 
 func sameRows(aName string, a *backend.Result, bName string, b *backend.Result) error {

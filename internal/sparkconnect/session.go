@@ -64,6 +64,10 @@ func (s *session) do(ctx context.Context, calls func(context.Context) error) err
 
 func (s *session) Run(ctx context.Context, script string, opts backend.Options) iter.Seq2[*backend.Result, error] {
 	return func(yield func(*backend.Result, error) bool) {
+		if opts.Stream != nil {
+			yield(nil, fmt.Errorf("a streaming query is %w", backend.ErrUnsupported))
+			return
+		}
 		if opts.StageOrders > 0 || opts.OnStep != nil {
 			yield(nil, fmt.Errorf("choosing the order of stages, or following re-plans, is %w", backend.ErrUnsupported))
 			return

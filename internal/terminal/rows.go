@@ -54,15 +54,18 @@ func isNumeric(sqlType string) bool {
 	return strings.HasPrefix(sqlType, "decimal") || slices.Contains([]string{"tinyint", "smallint", "int", "bigint", "float", "double"}, sqlType)
 }
 
-// WriteCSV writes a header and the rows. As in Spark, NULL is an empty field and an empty string is "",
+// WriteCSV writes the rows, if asked under a header. As in Spark, NULL is an empty field and an empty string is "",
 // a difference that encoding/csv cannot write.
-func WriteCSV(w io.Writer, r *backend.Result) error {
+func WriteCSV(w io.Writer, r *backend.Result, withHeader bool) error {
 	out := bufio.NewWriterSize(w, 1<<16)
 	header := make([]*string, len(r.Columns))
 	for i := range r.Columns {
 		header[i] = &r.Columns[i].Name
 	}
-	line := appendCSV(nil, header)
+	var line []byte
+	if withHeader {
+		line = appendCSV(nil, header)
+	}
 	for row := range r.Rows {
 		if _, err := out.Write(line); err != nil {
 			return err

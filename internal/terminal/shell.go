@@ -31,6 +31,11 @@ type Shell struct {
 	// These choose what is printed beside the rows. StageOrders is as in backend.Options.
 	Why, Plan, SideBySide, Steps bool
 	StageOrders                  int
+	// Stream is as in backend.Options.
+	Stream *backend.Stream
+
+	// batches counts the micro-batches printed.
+	batches int
 }
 
 // Run runs a script in a new session.
@@ -40,7 +45,7 @@ func (s *Shell) Run(ctx context.Context, engine backend.Engine, setup backend.Se
 		return err
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
-	opts := backend.Options{HotKeys: s.Why, StageOrders: s.StageOrders}
+	opts := backend.Options{HotKeys: s.Why, StageOrders: s.StageOrders, Stream: s.Stream}
 	var steps []results.Step
 	if s.Steps {
 		var mu sync.Mutex // Subqueries re-plan at the same time.
@@ -57,9 +62,18 @@ func (s *Shell) Run(ctx context.Context, engine backend.Engine, setup backend.Se
 			return err
 		}
 		result.Query.Steps, steps = steps, nil
+		if s.Stream != nil && s.Format == FormatTable {
+			fmt.Fprintf(s.Out, "== Batch %d ==\n", s.batches)
+		}
 		if err := s.print(ctx, *result); err != nil {
 			return err
 		}
+		if s.Stream != nil {
+			s.batches++
+		}
+	}
+	if s.Stream != nil && s.batches == 0 {
+		fmt.Fprintf(s.Err, "warning: %s has no files, so the query did not run\n", s.Stream.Dir)
 	}
 	return nil
 }
@@ -82,7 +96,7 @@ func (s *Shell) print(ctx context.Context, r backend.Result) (err error) {
 	case s.Format == FormatJSON:
 		return errors.Join(WriteJSON(s.Out, &r), ctx.Err())
 	case s.Format == FormatCSV:
-		err = WriteCSV(s.Out, &r)
+		err = WriteCSV(s.Out, &r, s.batches == 0)
 	default:
 		_, err = io.WriteString(s.Out, Rows(&r, s.MaxRows))
 	}

@@ -22,7 +22,7 @@ func awkwardRows() *backend.Result {
 
 func TestCSVTellsNullFromEmpty(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, WriteCSV(&out, awkwardRows()))
+	require.NoError(t, WriteCSV(&out, awkwardRows(), true))
 	assert.Equal(t, "\"a,b\",n\n\"\",\n\"say \"\"x\"\"\x1b[2J\",7\n", out.String())
 }
 
