@@ -47,7 +47,7 @@ func (f *engineFlags) openSpark(cmd *cobra.Command) (*sparkconnect.Engine, error
 	opts := sparkconnect.Options{Remote: address, UI: ui}
 	if cmd.Name() == "sql" && f.engine != bothEngines {
 		opts.WithoutUI = func(why error) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "warning: there will be no final plans or tasks: %v\n", why)
+			fmt.Fprintf(cmd.ErrOrStderr(), "warning: final plans and tasks are missing: %v\n", why)
 		}
 	}
 	return sparkconnect.Connect(cmd.Context(), opts)

@@ -78,7 +78,9 @@ func (a *Address) set(name, value string) (err error) {
 	case "user_agent":
 		a.userAgent = value
 	case "grpc_max_message_size":
-		a.maxMessageSize, err = strconv.Atoi(value)
+		var size uint64
+		size, err = strconv.ParseUint(value, 10, 31)
+		a.maxMessageSize = int(size)
 	case "grpc_keepalive_time_ms":
 		a.keepAlive, err = time.ParseDuration(value + "ms")
 	case "grpc_keepalive_timeout_ms":

@@ -24,8 +24,8 @@ type Options struct {
 	Remote *Address
 	// UI is the address of the server's web UI. If it is empty, Spark's default port on the same host is tried.
 	UI string
-	// WithoutUI, if set, is told why the default UI cannot be used, and queries then run without final plans and tasks.
-	// Otherwise that is an error.
+	// WithoutUI, if set, is told why the default UI cannot be used, or why a query was not found in it.
+	// Results then come without final plans and tasks. Otherwise that is an error.
 	WithoutUI func(why error)
 
 	tls *tls.Config
@@ -35,7 +35,8 @@ type Options struct {
 type Engine struct {
 	channel *channel
 	// ui is nil if there is none.
-	ui *sparkrest.Client
+	ui        *sparkrest.Client
+	withoutUI func(why error)
 	// startup holds the settings that the server gives a new session.
 	startup map[string]string
 }
@@ -46,7 +47,7 @@ func Connect(ctx context.Context, opts Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{channel: channel}
+	e := &Engine{channel: channel, withoutUI: opts.WithoutUI}
 	if err := e.greet(ctx, opts); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}

@@ -42,6 +42,9 @@ func (c *channel) explain(ctx context.Context, err error) error {
 	message := c.hideToken(failure.Message)
 	switch failure.Code {
 	case codes.Unavailable:
+		if c.token != "" && strings.Contains(message, "does not look like a TLS handshake") {
+			return fmt.Errorf("the Spark Connect server at %v does not speak TLS, which a token requires unless the host is named localhost", c.Address)
+		}
 		return fmt.Errorf("the Spark Connect server at %v cannot be reached, or the connection was lost: %s", c.Address, message)
 	case codes.Unauthenticated, codes.PermissionDenied:
 		return fmt.Errorf("the Spark Connect server at %v refused the credentials; check the token: %s", c.Address, message)

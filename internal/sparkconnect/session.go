@@ -21,9 +21,6 @@ import (
 	"github.com/aqebench/aqebench/results/plantext"
 )
 
-// uiPatience is how long the UI may take to hear of a query that has ended.
-const uiPatience = 30 * time.Second
-
 type session struct {
 	*Engine
 	spark    sparksql.SparkSession
@@ -133,31 +130,53 @@ func (s *session) execute(ctx context.Context, statement sql.Source) (*backend.R
 }
 
 // describe returns the record of the statement that just ran, and its plan as Spark prints it.
-func (s *session) describe(ctx context.Context, frame sparksql.DataFrame, wrote bool) (query results.Query, plan string, err error) {
-	statement := sparkrest.Statement{Session: s.requests.session, Operations: s.requests.operations, After: s.lastExecution}
-	for deadline := time.Now().Add(uiPatience); ; {
-		if s.ui != nil {
-			execution, plan, err := s.ui.Execution(ctx, statement)
-			if err == nil {
-				s.lastExecution = execution.ID
-				return execution.Record(), strings.TrimSpace(strings.TrimPrefix(plan, "== Physical Plan ==")), nil
-			}
-			if !errors.Is(err, sparkrest.ErrNotYet) || time.Now().After(deadline) {
-				return query, "", fmt.Errorf("the query ran, but its plan and tasks could not be read: %w", err)
-			}
+func (s *session) describe(ctx context.Context, frame sparksql.DataFrame, wrote bool) (results.Query, string, error) {
+	if s.ui != nil {
+		query, plan, err := s.describeFromUI(ctx, frame, wrote)
+		if err == nil || ctx.Err() != nil {
+			return query, plan, err
 		}
-		if plan == "" && (!wrote || s.ui == nil) {
-			if plan, err = frame.Explain(ctx, utils.ExplainModeSimple); err != nil {
-				return query, "", err
-			}
+		if err = fmt.Errorf("the query ran, but its plan and tasks could not be read: %w", err); s.withoutUI == nil {
+			return query, "", err
+		}
+		s.withoutUI(err)
+	}
+	return describePlanned(ctx, frame)
+}
+
+func (s *session) describeFromUI(ctx context.Context, frame sparksql.DataFrame, wrote bool) (results.Query, string, error) {
+	statement := sparkrest.Statement{Session: s.requests.session, Operations: s.requests.operations, After: s.lastExecution}
+	for deadline, first := time.Now().Add(s.ui.Patience), true; ; first = false {
+		execution, plan, err := s.ui.Execution(ctx, statement)
+		if err == nil {
+			s.lastExecution = execution.ID
+			return execution.Record(), withoutHeading(plan), nil
+		}
+		if !errors.Is(err, sparkrest.ErrNotYet) || time.Now().After(deadline) {
+			return results.Query{}, "", err
+		}
+		if first && !wrote {
 			// Spark answers from rows that it holds already without an execution, so the UI never hears of it.
-			if root := plantext.Parse(plan); s.ui == nil || root == nil || root.Name == "LocalTableScan" || root.Name == "CommandResult" {
-				query.InitialPlan, query.FinalPlan = plantext.Split(plan)
-				return query, strings.TrimSpace(strings.TrimPrefix(plan, "== Physical Plan ==")), nil
+			query, plan, err := describePlanned(ctx, frame)
+			if root := plantext.Parse(plan); err != nil || root == nil || root.Name == "LocalTableScan" || root.Name == "CommandResult" {
+				return query, plan, err
 			}
 		}
 		if err := sparkrest.Pause(ctx); err != nil {
-			return query, "", err
+			return results.Query{}, "", err
 		}
 	}
+}
+
+// describePlanned gives what Connect itself tells: the plan before it ran.
+func describePlanned(ctx context.Context, frame sparksql.DataFrame) (query results.Query, plan string, err error) {
+	if plan, err = frame.Explain(ctx, utils.ExplainModeSimple); err != nil {
+		return query, "", err
+	}
+	query.InitialPlan, query.FinalPlan = plantext.Split(plan)
+	return query, withoutHeading(plan), nil
+}
+
+func withoutHeading(plan string) string {
+	return strings.TrimSpace(strings.TrimPrefix(plan, "== Physical Plan =="))
 }

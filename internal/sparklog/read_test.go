@@ -18,7 +18,7 @@ import (
 )
 
 const header = `{"Event":"SparkListenerLogStart","Spark Version":"3.1.2"}
-{"Event":"SparkListenerEnvironmentUpdate","Spark Properties":{"spark.redaction.regex":"(?i)private","spark.sql.catalog.a.password":"p","spark.sql.x":"url?token=t","spark.sql.private":"v","spark.sql.shuffle.partitions":"8","spark.driver.host":"h"}}
+{"Event":"SparkListenerEnvironmentUpdate","Spark Properties":{"spark.redaction.regex":"(?i)private","spark.sql.catalog.a.password":"p","spark.sql.x":"url?token=t","spark.sql.private":"v","spark.sql.catalog.a.url":"jdbc:x","spark.sql.shuffle.partitions":"8","spark.driver.host":"h"}}
 `
 
 // query is an execution in Spark 3.1's spelling, whose one task fails and then succeeds.
@@ -71,6 +71,7 @@ func TestEveryFormGivesTheSameExecution(t *testing.T) {
 			assert.EqualValues(t, 100, e.Stages[0].Tasks()[0].Duration, "the attempt that succeeded")
 			assert.Equal(t, map[string]string{
 				"spark.sql.catalog.a.password": sparkrun.Redacted, "spark.sql.x": sparkrun.Redacted, "spark.sql.private": sparkrun.Redacted,
+				"spark.sql.catalog.a.url":      sparkrun.Redacted,
 				"spark.sql.shuffle.partitions": "8",
 			}, e.Settings)
 		})

@@ -22,12 +22,17 @@ var ErrNotYet = errors.New("the UI does not list the query")
 
 var errNotFound = errors.New("404 Not Found")
 
+// droppedStagePatience bounds the wait for stages that a re-plan dropped. Spark lets them run, and they would slow the next query.
+const droppedStagePatience = 5 * time.Minute
+
 // Client reads one application's status. It is safe for concurrent use.
 type Client struct {
 	// Version is Spark's.
 	Version string
-	app     *url.URL
-	http    *http.Client
+	// Patience is how long the UI may take to hear of a query that has ended.
+	Patience time.Duration
+	app      *url.URL
+	http     *http.Client
 
 	mu sync.Mutex
 	// offset is a place near the end of the list of executions, which only grows at its end and shrinks at its start.
@@ -43,7 +48,7 @@ func Open(ctx context.Context, address, appID string) (*Client, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("the address of Spark's UI must look like http://HOST:4040")
 	}
-	c := &Client{app: base.JoinPath("api/v1/applications", url.PathEscape(appID)), http: &http.Client{Timeout: 2 * time.Minute}}
+	c := &Client{Patience: time.Minute, app: base.JoinPath("api/v1/applications", url.PathEscape(appID)), http: &http.Client{Timeout: 2 * time.Minute}}
 	var app struct {
 		Attempts []struct{ AppSparkVersion string }
 	}
@@ -96,7 +101,7 @@ type Statement struct {
 
 type executionData struct {
 	ID                                         int64
-	Status, Description, PlanDescription       string
+	Description, PlanDescription               string
 	SubmissionTime                             timestamp
 	Duration                                   int64
 	RunningJobIDs, SuccessJobIDs, FailedJobIDs []int
@@ -115,18 +120,8 @@ func (c *Client) Execution(ctx context.Context, s Statement) (execution *sparkru
 	if err != nil {
 		return nil, "", err
 	}
-	// Metrics are added up in the background once the last job has ended. A plan may have none, so that wait is bounded.
-	hasMetrics := func(n nodeData) bool { return len(n.Metrics) > 0 }
-	for patience := 40; data.Status == "RUNNING" || len(data.jobs()) > 0 && !slices.ContainsFunc(data.Nodes, hasMetrics) && patience > 0; {
-		if data.Status != "RUNNING" {
-			patience--
-		}
-		if err := Pause(ctx); err != nil {
-			return nil, "", err
-		}
-		if data, err = c.details(ctx, data.ID); err != nil {
-			return nil, "", err
-		}
+	if data, err = c.awaitEnd(ctx, data); err != nil {
+		return nil, "", err
 	}
 	stages, err := c.stages(ctx, data.jobs())
 	if err != nil {
@@ -134,6 +129,35 @@ func (c *Client) Execution(ctx context.Context, s Statement) (execution *sparkru
 	}
 	execution, err = assemble(data, stages)
 	return execution, data.PlanDescription, err
+}
+
+// awaitEnd reads an execution again until the UI has heard all of it.
+// Its status does not tell: COMPLETED says only that no job is running, which is also true between two jobs.
+// Metrics do, since they are added up in the background once the execution has ended.
+func (c *Client) awaitEnd(ctx context.Context, data *executionData) (*executionData, error) {
+	for start := time.Now(); len(data.jobs()) > 0; {
+		measured := slices.ContainsFunc(data.Nodes, func(n nodeData) bool { return len(n.Metrics) > 0 })
+		waited := time.Since(start)
+		if measured && (len(data.RunningJobIDs) == 0 || waited > droppedStagePatience) {
+			break
+		}
+		if !measured && waited > c.Patience {
+			return nil, fmt.Errorf("the UI has not heard of the end of execution %d after %v; if the driver's log says that events were dropped, "+
+				"raise spark.scheduler.listenerbus.eventqueue.capacity", data.ID, c.Patience)
+		}
+		var err error
+		if data, err = c.again(ctx, data); err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
+}
+
+func (c *Client) again(ctx context.Context, data *executionData) (*executionData, error) {
+	if err := Pause(ctx); err != nil {
+		return nil, err
+	}
+	return c.details(ctx, data.ID)
 }
 
 // Pause waits between two looks at the UI.
@@ -167,10 +191,15 @@ func (c *Client) find(ctx context.Context, s Statement) (*executionData, error) 
 		}
 		if len(data.jobs()) == 0 {
 			// A query over nothing runs no job. Neither does an earlier command, such as CREATE VIEW.
-			if data.Status == "COMPLETED" && !isCommand(data) {
-				return data, nil
+			if isCommand(data) {
+				continue
 			}
-			continue
+			// Or the UI has yet to hear of its first job. Until an execution ends, its duration grows.
+			later, err := c.again(ctx, data)
+			if err == nil && (later.Duration != data.Duration || len(later.jobs()) > 0) {
+				err = ErrNotYet
+			}
+			return later, err
 		}
 		var job struct{ JobTags []string }
 		if err := c.get(ctx, fmt.Sprintf("jobs/%d", data.jobs()[0]), nil, &job); err != nil && !errors.Is(err, errNotFound) {
@@ -197,7 +226,9 @@ func (c *Client) listSince(ctx context.Context, after int64) ([]executionData, e
 		var page []executionData
 		// Without a length, Spark up to 4.1 gives 20.
 		query := url.Values{"details": {"false"}, "planDescription": {"false"}, "offset": {fmt.Sprint(c.offset)}, "length": {"1000000"}}
-		if err := c.get(ctx, "sql", query, &page); err != nil {
+		if err := c.get(ctx, "sql", query, &page); errors.Is(err, errNotFound) {
+			return nil, ErrNotYet // Spark answers so if it forgets an execution while it lists them.
+		} else if err != nil {
 			return nil, err
 		}
 		if c.offset > 0 && (len(page) == 0 || after >= 0 && page[0].ID > after) {

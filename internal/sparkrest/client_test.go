@@ -20,6 +20,8 @@ type ui struct {
 	// first and last are the ids that the list of executions holds.
 	first, last int
 	statement   Statement
+	// earlier holds the answers for the execution while the UI lags behind it.
+	earlier []string
 }
 
 func serve(t *testing.T) (*ui, *Client) {
@@ -57,6 +59,9 @@ func (u *ui) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			page = append(page, map[string]any{"id": id, "description": map[bool]string{true: u.statement.Session}[id == 7]})
 		}
 		_ = json.NewEncoder(w).Encode(page)
+	case ok && path == "sql/7" && len(u.earlier) > 0:
+		fmt.Fprint(w, u.earlier[0])
+		u.earlier = u.earlier[1:]
 	case ok && u.responses[path] != nil:
 		_, _ = w.Write(u.responses[path])
 	default:
@@ -113,6 +118,31 @@ func TestExecutionWithoutJobs(t *testing.T) {
 	execution, _, err := client.Execution(t.Context(), u.statement)
 	require.NoError(t, err)
 	assert.Equal(t, "Range (0, 0, step=1, splits=2)", execution.FinalPlan)
+}
+
+func TestWaitsForAUIThatLags(t *testing.T) {
+	u, client := serve(t)
+	const plan = `"id": 7, "status": "COMPLETED", "planDescription": "== Physical Plan ==\nRange (0, 9, step=1, splits=2)"`
+	u.earlier = []string{`{"duration": 5, ` + plan + `}`, `{"duration": 55, ` + plan + `}`}
+	_, _, err := client.Execution(t.Context(), u.statement)
+	require.ErrorIs(t, err, ErrNotYet, "it has no job so far, but has not ended")
+
+	betweenJobs := `{"successJobIds": [4], ` + plan + `}`
+	u.earlier = []string{betweenJobs, betweenJobs}
+	execution, _, err := client.Execution(t.Context(), u.statement)
+	require.NoError(t, err)
+	assert.Contains(t, execution.FinalPlan, "BroadcastHashJoin")
+
+	u.earlier, client.Patience = []string{betweenJobs, betweenJobs}, 0
+	_, _, err = client.Execution(t.Context(), u.statement)
+	assert.ErrorContains(t, err, "has not heard of the end")
+}
+
+func TestForgottenTasksAreNeverLeftOut(t *testing.T) {
+	u, client := serve(t)
+	u.responses["jobs/5"] = []byte(`{"stageIds": [999], "numCompletedIndices": 2}`)
+	_, _, err := client.Execution(t.Context(), u.statement)
+	assert.ErrorContains(t, err, "spark.ui.retainedTasks")
 }
 
 func TestListSurvivesPagingAndForgetting(t *testing.T) {

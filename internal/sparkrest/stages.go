@@ -19,6 +19,15 @@ type stage struct {
 	writesShuffle          bool
 }
 
+var errForgotten = errors.New("the UI has forgotten some of the query's tasks; " +
+	"start the server with higher spark.ui.retainedTasks, spark.ui.retainedStages and spark.ui.retainedJobs")
+
+type jobData struct {
+	StageIDs []int
+	// NumCompletedIndices counts the tasks that succeeded, each once.
+	NumCompletedIndices int
+}
+
 type taskData struct {
 	TaskID      int64
 	Index       int
@@ -36,21 +45,23 @@ type taskData struct {
 	}
 }
 
-// stages returns, by rising id, the stages of these jobs that ran tasks. What the UI has forgotten is left out.
-func (c *Client) stages(ctx context.Context, jobs []int) ([]*stage, error) {
+// stages returns, by rising id, the stages of these jobs that ran tasks. It is an error if the UI has forgotten any of their tasks.
+func (c *Client) stages(ctx context.Context, jobIDs []int) ([]*stage, error) {
 	ids := map[int]bool{}
-	for _, id := range jobs {
-		var job struct{ StageIDs []int }
-		if err := c.get(ctx, fmt.Sprintf("jobs/%d", id), nil, &job); err != nil && !errors.Is(err, errNotFound) {
+	jobs := make([]jobData, len(jobIDs))
+	for i, id := range jobIDs {
+		if err := c.get(ctx, fmt.Sprintf("jobs/%d", id), nil, &jobs[i]); errors.Is(err, errNotFound) {
+			return nil, errForgotten
+		} else if err != nil {
 			return nil, err
 		}
-		for _, id := range job.StageIDs {
+		for _, id := range jobs[i].StageIDs {
 			ids[id] = true
 		}
 	}
 	var stages []*stage
 	for _, id := range slices.Sorted(maps.Keys(ids)) {
-		// Unlike taskList, which is paged, this gives every task of every attempt.
+		// Unlike taskList, which is paged, this gives every task of every attempt. A skipped stage is the first to be forgotten.
 		var attempts []struct {
 			NumTasks int
 			Tasks    map[string]taskData
@@ -69,7 +80,20 @@ func (c *Client) stages(ctx context.Context, jobs []int) ([]*stage, error) {
 			stages = append(stages, s)
 		}
 	}
+	if slices.ContainsFunc(jobs, func(job jobData) bool { return !job.allIn(stages) }) {
+		return nil, errForgotten
+	}
 	return stages, nil
+}
+
+func (job jobData) allIn(stages []*stage) bool {
+	tasks := 0
+	for _, s := range stages {
+		if slices.Contains(job.StageIDs, s.ID) {
+			tasks += len(s.Attempts)
+		}
+	}
+	return tasks >= job.NumCompletedIndices
 }
 
 func (s *stage) add(data taskData) {

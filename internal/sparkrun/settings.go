@@ -2,29 +2,34 @@ package sparkrun
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // Redacted stands for a secret, as it does in Spark.
 const Redacted = "*********(redacted)"
 
-const (
-	redactionKey     = "spark.redaction.regex"
-	defaultRedaction = `(?i)secret|password|token|access[.]?key`
-)
+// redactions holds the settings by which Spark tells a secret, with their defaults.
+var redactions = map[string]string{
+	"spark.redaction.regex":             `(?i)secret|password|token|access[.]?key`,
+	"spark.sql.redaction.options.regex": `(?i)url`,
+}
 
 // SQLSettings returns those of an application's settings that bear on how its queries are planned and run.
-// As in Spark, a value is redacted if it or its key matches spark.redaction.regex. Spark's default pattern always applies too,
+// As in Spark, a value is redacted if it or its key matches a redaction pattern. Spark's default patterns always apply too,
 // and a pattern that only Java can read redacts every value that is more than a number, a size or a switch.
 func SQLSettings(all map[string]string) map[string]string {
-	secret := regexp.MustCompile(defaultRedaction).MatchString
-	own := func(_, _ string) bool { return false }
-	if text := all[redactionKey]; text != "" && text != Redacted {
-		if pattern, err := regexp.Compile(text); err == nil {
-			own = func(key, value string) bool { return pattern.MatchString(key) || pattern.MatchString(value) }
-		} else {
-			plain := regexp.MustCompile(`(?i)^(true|false|-?[\d.]+[kmgtp]?b?)$`)
-			own = func(_, value string) bool { return !plain.MatchString(value) }
+	var patterns []*regexp.Regexp
+	unreadable := false
+	for key, byDefault := range redactions {
+		patterns = append(patterns, regexp.MustCompile(byDefault))
+		// A pattern often matches itself. Spark has then redacted it, along with all else that it matches.
+		if text := all[key]; text != "" && text != Redacted {
+			if own, err := regexp.Compile(text); err == nil {
+				patterns = append(patterns, own)
+			} else {
+				unreadable = true
+			}
 		}
 	}
 	settings := map[string]string{}
@@ -32,13 +37,16 @@ func SQLSettings(all map[string]string) map[string]string {
 		if !bearsOnSQL(key) {
 			continue
 		}
-		if secret(key) || secret(value) || own(key, value) {
+		secret := slices.ContainsFunc(patterns, func(p *regexp.Regexp) bool { return p.MatchString(key) || p.MatchString(value) })
+		if secret || unreadable && !plainValue.MatchString(value) {
 			value = Redacted
 		}
 		settings[key] = value
 	}
 	return settings
 }
+
+var plainValue = regexp.MustCompile(`(?i)^(true|false|-?[\d.]+[kmgtp]?b?)$`)
 
 func bearsOnSQL(key string) bool {
 	hasPrefix := func(prefixes ...string) bool {

@@ -28,7 +28,15 @@ func moves(from *trial, slots int) []changes {
 			}
 		}
 		all = append(all, changes{conf.ParallelismFirst.Key: strconv.FormatBool(!conf.ParallelismFirst.Get(settings))})
-		all = slices.Concat(all, sizeMoves(record), broadcastMoves(record, settings), structuralMoves(record, settings, slots))
+		sizes := sizeMoves(record)
+		all = slices.Concat(all, sizes, broadcastMoves(record, settings))
+		// Other shuffles often pay only once they are split, and after their one run that takes just replays.
+		for _, structural := range structuralMoves(record, settings, slots) {
+			all = append(all, structural)
+			for _, size := range sizes {
+				all = append(all, backend.Merge(structural, size))
+			}
+		}
 	}
 	return all
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aqebench/aqebench/aqe"
 	"github.com/aqebench/aqebench/engine/conf"
@@ -39,15 +40,19 @@ type trial struct {
 	changes  changes
 	forecast Forecast
 	records  []results.Query
+	// work is that of all its tasks.
+	work time.Duration
 }
 
 // laboratory tries settings: by replay if some run has measured the shuffles that they lead to, and otherwise by running.
 type laboratory struct {
 	Options
 	runs    []*run
-	rates   []rates // by query
 	tried   map[string]*trial
 	replays int
+	// before is the script as the user has it, and skewed says that it has a hot key.
+	before *trial
+	skewed bool
 }
 
 // execute runs the script. It leaves out a SET of a changed key, which the user would have to change as well.
@@ -79,8 +84,8 @@ func (l *laboratory) execute(ctx context.Context, c changes) (r *run, err error)
 			r.queries = append(r.queries, result)
 		}
 	}
-	if len(l.runs) > 0 && len(r.queries) != len(l.rates) {
-		return nil, fmt.Errorf("the script ran %d queries, but %d the first time", len(r.queries), len(l.rates))
+	if len(l.runs) > 0 && len(r.queries) != len(l.runs[0].queries) {
+		return nil, fmt.Errorf("the script ran %d queries, but %d the first time", len(r.queries), len(l.runs[0].queries))
 	}
 	l.runs = append(l.runs, r)
 	return r, nil
@@ -98,7 +103,7 @@ func keySetBy(statement sql.Source) string {
 func (l *laboratory) price(c changes, source *run, records []results.Query) *trial {
 	t := &trial{changes: c, records: records}
 	for i, record := range records {
-		t.forecast.add(i+1, record, &source.queries[i].Query, l.rates[i], l.Slots)
+		t.work += t.forecast.add(i+1, record, &source.queries[i].Query, l.Slots)
 	}
 	return t
 }
@@ -109,6 +114,21 @@ func (l *laboratory) priceRun(r *run) *trial {
 		records = append(records, result.Query)
 	}
 	return l.price(r.changes, r, records)
+}
+
+// pace is the time that a unit of work took in the first run, in nanoseconds.
+func (l *laboratory) pace() float64 {
+	var spent time.Duration
+	for _, record := range l.before.records {
+		for _, stage := range record.Stages {
+			for _, task := range stage.Tasks {
+				if !stage.Dropped {
+					spent += task.Duration
+				}
+			}
+		}
+	}
+	return float64(spent) / float64(max(l.before.work, 1))
 }
 
 // try returns nil for changes that would need a run when there is none left to spend.

@@ -22,6 +22,8 @@ import (
 const (
 	// worthASetting is the share of the cost that one more setting must save.
 	worthASetting = 0.03
+	// leastSaving is the work that it must save where no key is hot. Less is lost in the noise of starting a stage.
+	leastSaving = 8 * taskWork
 	// worthAdvice is the share that all the settings together must save.
 	worthAdvice = 0.10
 	mostSteps   = 5
@@ -75,11 +77,9 @@ func Search(ctx context.Context, opts Options) (*Advice, error) {
 	if len(first.queries) == 0 {
 		return nil, errors.New("there is no query to tune")
 	}
-	for _, result := range first.queries {
-		l.rates = append(l.rates, measureRates(&result.Query))
-	}
 	before := l.priceRun(first)
-	l.tried[""] = before
+	l.before, l.tried[""] = before, before
+	l.skewed = slices.ContainsFunc(before.records, func(q results.Query) bool { return hasHotKey(&q, before.forecast.LargestBytes) })
 
 	best, err := l.descend(ctx, before)
 	if err != nil {
@@ -89,7 +89,7 @@ func Search(ctx context.Context, opts Options) (*Advice, error) {
 	if best, err = l.confirm(ctx, best); err != nil {
 		return nil, err
 	}
-	if best.forecast.cost() > (1-worthAdvice)*before.forecast.cost() {
+	if l.cost(best) > (1-worthAdvice)*l.cost(before) {
 		best = before
 	}
 	return l.advise(ctx, before, best)
@@ -111,7 +111,7 @@ func (l *laboratory) descend(ctx context.Context, current *trial) (*trial, error
 			if err != nil {
 				return nil, err
 			}
-			if t != nil && t.score() < best.score() {
+			if t != nil && l.score(t) < l.score(best) {
 				best = t
 			}
 		}
@@ -126,9 +126,23 @@ func (l *laboratory) descend(ctx context.Context, current *trial) (*trial, error
 	return current, nil
 }
 
+// cost ranks trials. With a hot key the longest task counts beside the makespan, since it is the one that spills or fails as data grows.
+// A makespan beyond the user's counts twice, so that little time is given up for that.
+func (l *laboratory) cost(t *trial) float64 {
+	cost := t.forecast.Makespan + max(t.forecast.Makespan-l.before.forecast.Makespan, 0)
+	if l.skewed {
+		cost += t.forecast.Largest
+	}
+	return float64(cost)
+}
+
 // score is a trial's cost, raised for each setting that it changes.
-func (t *trial) score() float64 {
-	return t.forecast.cost() * (1 + worthASetting*float64(len(t.changes)))
+func (l *laboratory) score(t *trial) float64 {
+	price := worthASetting * l.cost(t)
+	if !l.skewed {
+		price = max(price, leastSaving)
+	}
+	return l.cost(t) + price*float64(len(t.changes))
 }
 
 // prune drops each setting that does not earn its place.
@@ -138,7 +152,7 @@ func (l *laboratory) prune(ctx context.Context, t *trial) (*trial, error) {
 		if err != nil {
 			return nil, err
 		}
-		if lesser != nil && lesser.score() <= t.score() {
+		if lesser != nil && l.score(lesser) <= l.score(t) {
 			t = lesser
 		}
 	}
@@ -165,14 +179,15 @@ func (l *laboratory) confirm(ctx context.Context, t *trial) (*trial, error) {
 }
 
 func (l *laboratory) advise(ctx context.Context, before, after *trial) (*Advice, error) {
-	advice := &Advice{Slots: l.Slots, Settings: backend.Merge(after.changes), Effects: []Effect{}, Before: before.forecast, After: after.forecast}
+	pace := l.pace()
+	advice := &Advice{Slots: l.Slots, Settings: backend.Merge(after.changes), Effects: []Effect{}, Before: before.forecast.at(pace), After: after.forecast.at(pace)}
 	own := settingsOf(before.records[len(before.records)-1])
 	for _, key := range slices.Sorted(maps.Keys(after.changes)) {
 		effect := Effect{Key: key, Was: valueOf(own, key)}
 		if lesser, err := l.without(ctx, after, key); err != nil {
 			return nil, err
 		} else if lesser != nil {
-			effect.MakespanWithout, effect.LargestBytesWithout = lesser.forecast.Makespan, lesser.forecast.LargestBytes
+			effect.MakespanWithout, effect.LargestBytesWithout = lesser.forecast.at(pace).Makespan, lesser.forecast.LargestBytes
 		}
 		advice.Effects = append(advice.Effects, effect)
 	}

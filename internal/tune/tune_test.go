@@ -73,6 +73,17 @@ func TestLeavesWhatNothingHelps(t *testing.T) {
 	}
 }
 
+func TestLeavesEvenData(t *testing.T) {
+	advice := search(t, tables+"select max(id + v) from range(0, 1000000, 1, 16) join dim on k = id % 50000", nil)
+	assert.Empty(t, advice.Settings)
+}
+
+func TestFindsSkewThatAveragedSizesHide(t *testing.T) {
+	advice := search(t, hotJoin, changes{conf.ShufflePartitions.Key: "2400"})
+	assert.Equal(t, "2000", advice.Settings[conf.ShufflePartitions.Key])
+	assert.Less(t, 4*advice.After.LargestBytes, advice.Before.LargestBytes)
+}
+
 func TestWarnsWhenTheLargestTaskGrows(t *testing.T) {
 	advice := search(t, "select id % 5000, count(*) from range(20000) group by 1", changes{conf.Coalesce.Key: "false", conf.ShufflePartitions.Key: "1000"})
 	assert.Equal(t, changes{conf.Coalesce.Key: "true"}, advice.Settings)
