@@ -20,7 +20,7 @@ import (
 // A hot join key then costs nothing extra, since rows stay in the task that read them.
 
 func goesBeyondSpark(s *conf.Settings) bool {
-	switches := []conf.Setting[bool]{conf.SmallSideFirst, conf.ReorderJoins, conf.RuntimeFilters, conf.HashJoins, conf.ChoosePartitions}
+	switches := []conf.Setting[bool]{conf.SmallSideFirst, conf.ReorderJoins, conf.RuntimeFilters, conf.HashJoins, conf.ChoosePartitions, conf.SpreadJoins}
 	return slices.ContainsFunc(switches, func(on conf.Setting[bool]) bool { return on.Get(s) })
 }
 
@@ -38,6 +38,9 @@ func (l *loop) improve(root *plan.Node, s *conf.Settings) *plan.Node {
 	}
 	if conf.HashJoins.Get(s) {
 		root = l.chooseBuildSides(root, s)
+	}
+	if conf.SpreadJoins.Get(s) {
+		root = l.spreadJoins(root, s)
 	}
 	return root
 }

@@ -8,8 +8,12 @@ import (
 	"github.com/aqebench/aqebench/engine/planner"
 )
 
-// maxChosenPartitions bounds the count, since a map task writes to all partitions at once.
-const maxChosenPartitions = 1024
+const (
+	// tasksPerCore is enough tasks to keep every core busy to the end of a stage.
+	tasksPerCore = 4
+	// maxChosenPartitions bounds the count, since a map task writes to all partitions at once.
+	maxChosenPartitions = 1024
+)
 
 // choosePartitions returns settings under which the plan's shuffles have enough partitions for the largest to meet the advisory size.
 // Coalescing merges them again where the estimate was high.
@@ -29,7 +33,7 @@ func (l *loop) choosePartitions(physical *plan.Node, s *conf.Settings) *conf.Set
 	if largest < 0 {
 		return s
 	}
-	partitions := 4 * s.Parallelism()
+	partitions := tasksPerCore * s.Parallelism()
 	for partitions < maxChosenPartitions && float64(partitions)*float64(s.AdvisorySize()) < largest {
 		partitions *= 2
 	}

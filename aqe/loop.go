@@ -34,6 +34,9 @@ type loop struct {
 
 func (q *Query) newLoop(number int, logical *plan.Node, exchange *plan.Broadcast) *loop {
 	l := &loop{Query: q, number: number, exchange: exchange}
+	if conf.DropNullChecks.Get(q.Settings) {
+		logical = l.dropNullChecks(logical)
+	}
 	l.logical = l.improve(logical, q.Settings)
 	physical := q.planner.Plan(l.logical)
 	if number > 0 {

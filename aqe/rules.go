@@ -24,6 +24,8 @@ const (
 	runtimeFilters   = "RuntimeFilters"
 	hashJoins        = "HashJoins"
 	choosePartitions = "ChoosePartitions"
+	spreadJoins      = "SpreadExplodingJoins"
+	dropNullChecks   = "DropNullChecks"
 )
 
 // Spark's names for the logical rules, as spark.sql.adaptive.optimizer.excludedRules takes them.
@@ -68,5 +70,7 @@ func Rules() []Rule {
 		{runtimeFilters, "Filters scans that have not started by the join keys of a finished side.", off(conf.RuntimeFilters.Key), true},
 		{hashJoins, "Hashes the smaller side of a join of any type, and streams the other past it without a shuffle.", off(conf.HashJoins.Key), true},
 		{choosePartitions, "Gives a shuffle as many partitions as its estimated size needs.", off(conf.ChoosePartitions.Key), true},
+		{spreadJoins, "Deals out the few rows of a join that makes many pairs of each.", off(conf.SpreadJoins.Key), true},
+		{dropNullChecks, "Drops IS NOT NULL where footers show no NULL, so that a subquery that is used twice runs once.", off(conf.DropNullChecks.Key), true},
 	}
 }

@@ -201,20 +201,26 @@ func (m *Model) union(n *plan.Node) Estimate {
 	return e
 }
 
-func (m *Model) join(n *plan.Node, op *plan.Join) Estimate {
-	left, right := m.Of(n.Children[plan.Left]), m.Of(n.Children[plan.Right])
-	keys, rest := plan.EquiKeys(n)
-	e := Estimate{Work: left.Work + right.Work, Filtered: left.Filtered || right.Filtered, columns: n.Output}
-	e.domains = slices.Concat(left.domains, right.domains, []float64{2})[:len(n.Output)]
-
-	// Several keys together seldom have more values than the smaller side has rows.
+// Pairs returns how many pairs of a join's input rows agree in their keys.
+func (m *Model) Pairs(join *plan.Node) float64 {
+	left, right := m.Of(join.Children[plan.Left]), m.Of(join.Children[plan.Right])
+	keys, _ := plan.EquiKeys(join)
 	widest, product := 1.0, 1.0
 	for i, key := range keys[plan.Left] {
 		a, b := left.Domain(key), right.Domain(keys[plan.Right][i])
 		widest, product = max(widest, a, b), product*max(a, b)
 	}
-	pairs := left.Rows * right.Rows / min(product, max(widest, min(left.Rows, right.Rows)))
-	if rest != nil {
+	// Several keys together seldom have more values than the smaller side has rows.
+	return left.Rows * right.Rows / min(product, max(widest, min(left.Rows, right.Rows)))
+}
+
+func (m *Model) join(n *plan.Node, op *plan.Join) Estimate {
+	left, right := m.Of(n.Children[plan.Left]), m.Of(n.Children[plan.Right])
+	e := Estimate{Work: left.Work + right.Work, Filtered: left.Filtered || right.Filtered, columns: n.Output}
+	e.domains = slices.Concat(left.domains, right.domains, []float64{2})[:len(n.Output)]
+
+	pairs := m.Pairs(n)
+	if _, rest := plan.EquiKeys(n); rest != nil {
 		pairs *= unknownSelectivity
 	}
 	switch op.Type {

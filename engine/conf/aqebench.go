@@ -16,5 +16,7 @@ var (
 	HashJoins              = define(ours+"hashJoins", "false", parseBool, "Hash the smaller side of every join, whatever its type, instead of sorting both.")
 	MaxBuildSize           = define(ours+"hashJoins.maxBuildSize", "1GB", sizeFrom(0), "The largest estimated side that all tasks share; a larger one is shuffled. It is lowered to an eighth of the memory limit.")
 	ChoosePartitions       = define(ours+"choosePartitions", "false", parseBool, "Choose each shuffle's partition count from its estimated size.")
+	SpreadJoins            = define(ours+"spreadExplodingJoins", "false", parseBool, "Repartition the streamed side of a hash or nested-loop join that makes many pairs of few rows.")
+	DropNullChecks         = define(ours+"dropNullChecks", "false", parseBool, "Drop IS NOT NULL on columns whose Parquet footers count no NULL.")
 	SkipPartialAggregation = define(ours+"skipPartialAggregation", "false", parseBool, "Pass rows through a partial aggregate that finds few repeats. It has no effect with aqebench.sparkSizes on.")
 )

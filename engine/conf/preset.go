@@ -24,6 +24,8 @@ var presets = map[string]map[string]string{
 		RuntimeFilters.Key:         "true",
 		HashJoins.Key:              "true",
 		ChoosePartitions.Key:       "true",
+		SpreadJoins.Key:            "true",
+		DropNullChecks.Key:         "true",
 		SkipPartialAggregation.Key: "true",
 		ForceSkewJoin.Key:          "true",
 		// A task whose hash table fits the processor's cache is fastest, and tasks cost next to nothing here.

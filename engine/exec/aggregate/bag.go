@@ -155,6 +155,24 @@ func (s *bag) buffers(from, to int) ([]*vector.Vector, error) {
 	return []*vector.Vector{out}, nil
 }
 
+// buffersOf writes each value as the buffer of a group that has no other, and a NULL as that of an empty one.
+func (s *bag) buffersOf(values *vector.Vector) ([]*vector.Vector, error) {
+	data := s.encoded.Bytes[:0]
+	out := s.encoded.Reset(types.Of(types.Binary), values.Len())
+	for row := range values.Len() {
+		start := len(data)
+		if data = binary.LittleEndian.AppendUint32(data, uint32(bit(!values.IsNull(row)))); !values.IsNull(row) {
+			data = appendValue(data, values, row)
+		}
+		if len(data) > math.MaxUint32 {
+			return nil, errTooManyValues()
+		}
+		out.Spans()[row] = vector.Span{Start: uint32(start), Len: uint32(len(data) - start)}
+	}
+	out.Bytes = data
+	return []*vector.Vector{out}, nil
+}
+
 func errTooManyValues() error {
 	return types.Errorf("COLUMN_TOO_LARGE", "an aggregate cannot collect more than 4 GB for one batch of groups")
 }

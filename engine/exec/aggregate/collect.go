@@ -33,7 +33,7 @@ func (b *builder) joined() function {
 	}
 	var out vector.Buffer
 	var data []byte
-	return function{s.buffers, func(from, to int) (*vector.Vector, error) {
+	join := func(from, to int) (*vector.Vector, error) {
 		spans := out.Reset(b.call.Type, to-from).Spans()
 		data = data[:0]
 		for g := from; g < to; g++ {
@@ -53,7 +53,18 @@ func (b *builder) joined() function {
 		}
 		out.Bytes = data
 		return &out.Vector, nil
-	}}
+	}
+	if b.set.sparkSizes {
+		return function{s.buffers, join}
+	}
+	// Joining is associative, so each map task does its share, and a hot key leaves the last phase only a few long values.
+	return function{func(from, to int) ([]*vector.Vector, error) {
+		joined, err := join(from, to)
+		if err != nil {
+			return nil, err
+		}
+		return s.buffersOf(joined)
+	}, join}
 }
 
 func (b *builder) mode() function {
