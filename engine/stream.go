@@ -153,9 +153,21 @@ func (s *Session) microBatch(ctx context.Context, name string, batch plan.Table,
 	if err := checkStateless(analyzed, batch); err != nil {
 		return nil, err
 	}
-	if result, err = r.run(ctx, optimized, analyzed.Output); err != nil {
+	if result, err = r.run(ctx, markStreaming(optimized, batch), analyzed.Output); err != nil {
 		return nil, err
 	}
 	r.stamp(result)
 	return result, nil
+}
+
+func markStreaming(root *plan.Node, batch plan.Table) *plan.Node {
+	return root.RewriteUp(func(n *plan.Node) *plan.Node {
+		scan, ok := plan.As[*plan.Scan](n)
+		if !ok || scan.Table != batch {
+			return n
+		}
+		marked := *scan
+		marked.Streaming = true
+		return n.WithOp(&marked)
+	})
 }

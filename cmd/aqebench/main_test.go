@@ -51,6 +51,7 @@ func TestWrongUsageExits2(t *testing.T) {
 		"sql -e 1 --table x":          "NAME=PATH",
 		"sql -e 1 --memory-limit big": "as in 512MB",
 		"sql -e 1 --engine flink":     "choose from local, spark",
+		"sql -e 1 --poll 1s":          "--stream NAME=DIR",
 		"tpch --queries 23":           "no query 23",
 		"tpch --sf 0":                 "scale factor",
 		"tpch --aqe maybe":            "on, off",
@@ -130,6 +131,20 @@ func TestGeneratedTablesCanBeQueried(t *testing.T) {
 	dir := t.TempDir()
 	succeed(t, "gen", "skew", "--rows=1000", "--hot-share=0.25", "--gathered", "--files=3", "--out", filepath.Join(dir, "sales"))
 	assert.Equal(t, "n\n250\n", succeed(t, "sql", "--data", dir, "--format=csv", "-e", "select count(*) as n from sales where key = 0"))
+}
+
+func TestAFolderCanBeStreamed(t *testing.T) {
+	first := tempFile(t, "a.csv", "k\n1\n2\n")
+	dir := filepath.Dir(first)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "b.csv"), []byte("k\n3\n9\n"), 0o666))
+	stream := []string{"sql", "--stream", "s=" + dir, "--files-per-batch=1", "-e"}
+	const script = "create temp view odd as select id * 2 + 1 as k from range(3);\nselect k from s join odd using (k)"
+	assert.Equal(t, "k\n1\n3\n", succeed(t, append(stream, script, "--format=csv")...))
+	assert.Contains(t, succeed(t, append(stream, script)...), "== Batch 1 ==")
+
+	code, _, stderr := aqebench(t.Context(), append(stream, "select count(*) from s")...)
+	assert.Equal(t, exitFailure, code)
+	assert.Contains(t, stderr, "a streaming aggregate")
 }
 
 func TestAChangedGoldenExits1(t *testing.T) {

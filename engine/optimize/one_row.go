@@ -10,7 +10,7 @@ func OptimizeOneRowPlan(root *plan.Node) *plan.Node {
 	return root.RewriteUp(func(n *plan.Node) *plan.Node {
 		switch op := n.Op.(type) {
 		case *plan.Sort:
-			if plan.MaxRows(n.Child()) <= 1 || !op.Global && maxRowsPerPartition(n.Child()) <= 1 {
+			if (plan.MaxRows(n.Child()) <= 1 || !op.Global && maxRowsPerPartition(n.Child()) <= 1) && !plan.IsStreaming(n) {
 				return n.Child()
 			}
 		case *plan.Aggregate:

@@ -70,7 +70,10 @@ func isEmpty(n *plan.Node) bool {
 func withoutEmptyInputs(n *plan.Node) *plan.Node {
 	switch op := n.Op.(type) {
 	case *plan.Join:
-		return joinWithoutEmptyInputs(n, op)
+		// Spark leaves a stream's joins alone, stateless or not.
+		if simpler := joinWithoutEmptyInputs(n, op); simpler != n && !plan.IsStreaming(n) {
+			return simpler
+		}
 	case *plan.Union:
 		return unionWithoutEmptyInputs(n)
 	case *plan.StageLeaf:

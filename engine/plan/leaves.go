@@ -26,11 +26,24 @@ type Scan struct {
 	Fields []int
 	// PartitionFilters read partition columns only, and the scan applies them in full.
 	PartitionFilters []*expr.Expr
+	// Streaming says that the table is a micro-batch.
+	Streaming bool
 }
 
 func (o *Scan) output([]*Node) []*expr.Expr { return o.Columns }
 func (o *Scan) mapped(m *mapper) Op {
-	return &Scan{o.Table, m.defined(o.Columns), o.Fields, m.list(o.PartitionFilters)}
+	return &Scan{o.Table, m.defined(o.Columns), o.Fields, m.list(o.PartitionFilters), o.Streaming}
+}
+
+// IsStreaming reports whether a logical plan reads a micro-batch, in a stage or not.
+func IsStreaming(logical *Node) bool {
+	return logical.Find(func(n *Node) bool {
+		if leaf, ok := As[*StageLeaf](n); ok {
+			return IsStreaming(leaf.Replaced)
+		}
+		scan, ok := As[*Scan](n)
+		return ok && scan.Streaming
+	}) != nil
 }
 
 // Range is range(Start, End, Step, Slices).

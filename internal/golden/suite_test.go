@@ -83,6 +83,8 @@ func TestNoRewriteAcceptsAFault(t *testing.T) {
 		"table name=../u\nSELECT 1\n----\n":                "letters, digits and underscores",
 		"table name=u columns=(a int)\n1,2\n----\n":        "wrong number of fields",
 		"table name=u columns=(a int)\nx\n----\n":          "CAST_INVALID_INPUT",
+		"run stream=t" + query:                             "must name a table in files",
+		"cost name=c\nShuffle=1\n----\n":                   "one of BroadcastExchange",
 		"generate name=u zipf=high\n----\n":                "zipf=high",
 		"sizes join=Inner\n200x1MB\n----\n":                "two lines",
 		"sizes\n99999999999x1MB\n----\n":                   "blocks",

@@ -1,0 +1,59 @@
+package conf
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestSizesAsSparkUsersWriteThem(t *testing.T) {
+	for _, text := range []string{"64MB", "64m", "64Mb", " 64 MB ", "65536k", "67108864b", "67108864"} {
+		size, err := ParseSize(text)
+		require.NoError(t, err, text)
+		assert.EqualValues(t, 64<<20, size, text)
+	}
+	for _, text := range []string{"", "MB", "1.5GB", "64MiB", "1,000", "9000000PB"} {
+		_, err := ParseSize(text)
+		assert.ErrorContains(t, err, "as in 64MB", text)
+	}
+}
+
+func TestASlipIsRefusedAndAForeignKeyIgnored(t *testing.T) {
+	for key, nearest := range map[string]string{
+		"spark.sql.adaptive.skewjoin.enable": SkewJoin.Key,
+		"SPARK.SQL.SHUFFLE.PARTITIONS":       "spark.sql.shuffle.partitions",
+		"aqebench.batchRow":                  "aqebench.batchRows",
+	} {
+		_, err := Defaults().With(key, "1")
+		assert.ErrorContains(t, err, "the nearest is "+nearest)
+		assert.NotErrorIs(t, err, ErrIgnored)
+	}
+	s, ignored, err := Defaults().WithAll(map[string]string{"spark.executor.memory": "4g", "spark.sql.adaptive.logLevel": "info", Adaptive.Key: "FALSE"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"spark.executor.memory", "spark.sql.adaptive.logLevel"}, ignored)
+	assert.False(t, Adaptive.Get(s))
+	assert.True(t, Adaptive.Get(Defaults()))
+}
+
+// FuzzSettings checks that no key or value crashes, and that what was set can be set again from its text.
+func FuzzSettings(f *testing.F) {
+	for _, d := range Describe() {
+		f.Add(d.Key, d.Default)
+	}
+	f.Fuzz(func(t *testing.T, key, text string) {
+		if size, err := ParseSize(text); err == nil {
+			again, err := ParseSize(SizeSetting(size))
+			require.NoError(t, err)
+			require.Equal(t, size, again)
+		}
+		s, err := Defaults().With(key, text)
+		if err != nil && !errors.Is(err, ErrIgnored) {
+			return
+		}
+		again, _, err := Defaults().WithAll(s.Changed())
+		require.NoError(t, err)
+		require.Equal(t, s.Changed(), again.Changed())
+	})
+}
