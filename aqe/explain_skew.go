@@ -31,6 +31,11 @@ func bulgeOf(stage *plan.Stage) bulge {
 
 func (b bulge) ratio() float64 { return float64(b.bytes) / float64(b.median) }
 
+// isFromOneMap reports whether one block is so much of the partition that no split would shorten its task by a fifth.
+func (b bulge) isFromOneMap() bool {
+	return 5*slices.Max(b.stage.Result.Blocks.BytesByMap(b.reducer)) > 4*b.bytes
+}
+
 func (b bulge) String() string {
 	if b.median == 1 {
 		return fmt.Sprintf("partition %d of %s is %s, while most are empty", b.reducer, name(b.stage), size(b.bytes))
@@ -121,8 +126,12 @@ func explainSplit(sides []skewSide, worst skewSide) decision {
 			counts = append(counts, fmt.Sprintf("%s on the %v became %d slices of about %s", count(split, "partition"), side.side, slices, size(side.target)))
 		}
 	}
-	return fired(skewedJoin, nil, "%v and above the threshold of %s: %s", bulgeOf(worst.stage), size(worst.threshold), strings.Join(counts, ", and ")).
-		flip(settings{conf.SkewJoin.Key: "false"})
+	b := bulgeOf(worst.stage)
+	d := fired(skewedJoin, nil, "%v and above the threshold of %s: %s", b, size(worst.threshold), strings.Join(counts, ", and "))
+	if b.isFromOneMap() {
+		d.Reason, d.Remedy = d.Reason+", but nearly all of it comes from one map task and stays in one slice", moreMapTasks
+	}
+	return d.flip(settings{conf.SkewJoin.Key: "false"})
 }
 
 func (l *loop) explainUnsplit(n *plan.Node, worst skewSide) decision {
@@ -137,6 +146,9 @@ func (l *loop) explainUnsplit(n *plan.Node, worst skewSide) decision {
 		return because("a %v join cannot split its %v side: each slice would give the other side's rows again", n.Op.(*plan.PhysicalJoin).Type, worst.side).
 			remedy("join the hot keys apart from the rest and UNION ALL the two, or broadcast a small side with a hint")
 	}
+	if b.isFromOneMap() {
+		return because("it comes almost wholly from one map task, whose output is never cut").remedy(moreMapTasks)
+	}
 
 	flip := l.flipSkew(n, b)
 	switch {
@@ -146,8 +158,6 @@ func (l *loop) explainUnsplit(n *plan.Node, worst skewSide) decision {
 		return because("not above skewedPartitionThresholdInBytes (%s)", size(conf.SkewThreshold.Get(s))).flip(flip)
 	case b.bytes <= worst.threshold:
 		return because("not above skewedPartitionFactor (%v) times the median", conf.SkewFactor.Get(s)).flip(flip)
-	case len(worst.slices(b.reducer)) == 1 && 5*slices.Max(b.stage.Result.Blocks.BytesByMap(b.reducer)) > 4*b.bytes && flip == nil:
-		return because("it comes almost wholly from one map task, whose output is never cut").remedy(moreMapTasks)
 	case len(worst.slices(b.reducer)) == 1:
 		return because("it makes only one slice of the target size, %s", size(worst.target)).flip(flip)
 	}

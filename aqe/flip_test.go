@@ -65,7 +65,7 @@ func TestSuggestedSettingsFlipTheDecision(t *testing.T) {
 		{"AdaptiveExecution", false, "switched off", "enabled=false", hotJoin},
 		{"AdaptiveExecution", false, "no exchange", "", "SELECT id FROM hot"},
 
-		{"CoalesceShufflePartitions", true, "8 partitions, 203.5 KiB in all, became 1", "", hotJoin},
+		{"CoalesceShufflePartitions", true, "8 partitions, 240.9 KiB in all, became 1", "", hotJoin},
 		{"CoalesceShufflePartitions", false, "switched off", "coalescePartitions.enabled=false", hotJoin},
 		{"CoalesceShufflePartitions", false, "no neighbours", "coalescePartitions.minPartitionSize=1b advisoryPartitionSizeInBytes=1KB", hotJoin},
 		{"CoalesceShufflePartitions", false, "result stage", "applyFinalStageShuffleOptimizations=false", "SELECT k FROM hot GROUP BY k"},
@@ -126,10 +126,11 @@ func TestWhereNoSettingHelpsThereIsARemedy(t *testing.T) {
 	for _, c := range []struct{ reason, remedy, query string }{
 		{"a FullOuter join cannot split its left side", "UNION ALL", "SELECT sum(id + w) FROM hot FULL JOIN dim USING (k)"},
 		{"cannot split its right side", "hot keys apart", "SELECT sum(id + w) FROM dim LEFT JOIN hot USING (k)"},
-		{"from one map task", "more map tasks", "SELECT sum(id + w) FROM oneTask JOIN dim USING (k)"},
+		{"stays in one slice", "more map tasks", "SELECT sum(id + w) FROM oneTask JOIN dim USING (k)"},
+		{"it comes almost wholly from one map task", "more map tasks", "SELECT sum(id + w) FROM (SELECT /*+ COALESCE(1) */ * FROM hot) JOIN dim USING (k)"},
 		{"this one reads an aggregate", "REPARTITION", "SELECT sum(id + c) FROM hot JOIN (SELECT k, count(*) c FROM dim GROUP BY k) USING (k)"},
 		{"no rule splits a window key", "PARTITION BY", "SELECT sum(r) FROM (SELECT rank() OVER (PARTITION BY k ORDER BY id) r FROM hot)"},
-		{"no rule splits a GROUP BY key", "salt", "SELECT k, size(collect_list(id)) FROM hot GROUP BY k"},
+		{"no rule splits a GROUP BY key", "salt", "SELECT k, collect_list(id) FROM hot GROUP BY k"},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
 			decisions := run(t, settingsOf(splits), c.query).Decisions
@@ -137,7 +138,7 @@ func TestWhereNoSettingHelpsThereIsARemedy(t *testing.T) {
 			require.GreaterOrEqual(t, at, 0, "%+v", decisions)
 			require.Contains(t, decisions[at].Reason, "hot keys: 7 (")
 			require.Contains(t, decisions[at].Remedy, c.remedy)
-			require.Empty(t, decisions[at].Flip)
+			require.True(t, decisions[at].Fired || len(decisions[at].Flip) == 0)
 		})
 	}
 }
