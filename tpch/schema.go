@@ -1,10 +1,26 @@
 package tpch
 
-import "github.com/aqebench/aqebench/internal/tablefile"
+import (
+	"strings"
+
+	"github.com/aqebench/aqebench/internal/tablefile"
+)
 
 // Tables returns the names of the eight tables.
 func Tables() []string {
 	return []string{"region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem"}
+}
+
+// Schema returns a table's columns and their types, as CREATE TEMP VIEW takes them.
+func Schema(table string) string {
+	sqlTypes := map[tablefile.Kind]string{
+		tablefile.Int: "int", tablefile.Bigint: "bigint", tablefile.Money: "decimal(15,2)", tablefile.Date: "date", tablefile.String: "string",
+	}
+	var columns []string
+	for _, column := range columnsOf(table) {
+		columns = append(columns, column.Name+" "+sqlTypes[column.Kind])
+	}
+	return strings.Join(columns, ", ")
 }
 
 // columnsOf returns a table's columns. Those with few values get a dictionary.

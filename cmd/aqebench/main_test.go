@@ -156,6 +156,12 @@ func TestAChangedGoldenExits1(t *testing.T) {
 	succeed(t, "golden", file)
 }
 
+func TestTPCHRunsOnDbgensFiles(t *testing.T) {
+	const row = "1|155190|7706|1|17|21168.23|0.06|0.02|N|O|1994-03-13|1994-02-12|1994-03-22|DELIVER IN PERSON|TRUCK|egular courts|\n"
+	dir := filepath.Dir(tempFile(t, "lineitem.tbl", row))
+	assert.Contains(t, succeed(t, "tpch", "--data", dir, "--queries=1,6", "--runs=1"), "q06")
+}
+
 func TestTPCHRunsAndIsRecorded(t *testing.T) {
 	data, out := filepath.Join(t.TempDir(), "data"), t.TempDir()
 	succeed(t, "gen", "tpch", "--sf=0.01", "--out", data)

@@ -40,6 +40,8 @@ type csvStorage struct {
 	// names are those of the first file's columns, and positions says which of them each field is.
 	names     []string
 	positions []int
+	// guesses are for each of names, unless the user gave the types.
+	guesses   []text.Guess
 	multiline bool
 	rows      int64
 	// surveyed is the number of files, if every row of them has been looked at.
@@ -82,6 +84,7 @@ func describeCSV(t *fileTable, inFolders func(column string) bool) (storage, err
 	}
 	fields := t.options.CSV.Schema
 	if fields == nil {
+		s.guesses = guesses
 		for i, name := range s.names {
 			fields = append(fields, types.Field{Name: name, Type: guesses[i].Type()})
 		}
@@ -245,6 +248,7 @@ func (s *csvScan) open(handle *os.File, p piece, _ skipper) (window.Reader, erro
 	wanted := make([]csv.Wanted, len(s.fields))
 	for i, field := range s.fields {
 		wanted[i] = csv.Wanted{Field: s.table.fields[field], Position: positions[s.positions[field]]}
+		wanted[i].DecimalComma = s.guesses != nil && s.guesses[s.positions[field]].HasDecimalCommas()
 	}
 	span := csv.Range{Start: p.start, End: p.end}
 	if p.length() == f.size {

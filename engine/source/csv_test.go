@@ -37,6 +37,8 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"padded title.csv":   "Stock list,,\n,,\n" + clean,
 		"last separator.csv": strings.ReplaceAll(clean, "\n", ",\n"),
 		"semicolons.csv":     "sep=;\nid;name;price\n1;\"a, \"\"b\"\"\";1.5\n2;;2\n3;5\" disk;\n",
+		"decimal commas.csv": "id;name;price\n1;\"a, \"\"b\"\"\";1,5\n2;;2\n3;5\" disk;\n",
+		"typed.csv":          "id, name, price\n1, \"a, \"\"b\"\"\", 1.5\n2, , 2\n3, 5\" disk, \n",
 		"tabs.tsv":           "id\tname\tprice\n1\t\"a, \"\"b\"\"\"\t1.5\n2\t\t2\n3\t5\" disk\t\n",
 		"backslashes.csv":    strings.ReplaceAll(clean, `""b""`, `\"b\"`),
 		"spaces.csv":         "id , name, price\n 1, \"a, \"\"b\"\"\" , 1.5\n\"2\",\"\",2 \n3,5\" disk, \n",
@@ -62,6 +64,12 @@ func TestCSVTypes(t *testing.T) {
 		"1|1|true|2024-02-29|2024-01-01 05:00:00|2023-02-29|NULL|1000.0|1",
 		"3000000000|123456789012345678901|false|1900-03-01|2024-07-01 10:00:00.25|2023-02-28|NULL|-Infinity|0x10",
 	}, lines(mustCollect(t, request(t, table))))
+}
+
+func TestACommaThatCouldMarkThousandsIsNotGuessed(t *testing.T) {
+	table := mustOpen(t, writeFile(t, filepath.Join(t.TempDir(), "t.csv"), "a;b;c;d\n1,000;1,5;1,5;1,000\n2,500;2.5;1,2,3;-0,25\n"))
+	assert.Equal(t, "a string, b string, c string, d double", schemaText(table))
+	assert.Equal(t, []string{"1,000|1,5|1,5|1.0", "2,500|2.5|1,2,3|-0.25"}, lines(mustCollect(t, request(t, table))))
 }
 
 func TestDbgenFile(t *testing.T) {

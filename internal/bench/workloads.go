@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,10 +20,10 @@ import (
 
 // TPCHCases returns the queries as cases on the tables in dir. If that is our own scale 1 data, they have their answers.
 func TPCHCases(dir string, queries []tpch.Query) []Case {
-	known := tpch.HasAnswers.IsIn(dir)
+	known, views := tpch.HasAnswers.IsIn(dir), dbgenViews(dir)
 	cases := make([]Case, len(queries))
 	for i, q := range queries {
-		cases[i] = Case{Name: q.Name, SQL: q.SQL, Setup: backend.Setup{Dirs: []string{dir}}}
+		cases[i] = Case{Name: q.Name, SQL: views + q.SQL, Setup: backend.Setup{Dirs: []string{dir}}}
 		if known && q.Answer.Digest != "" {
 			cases[i].Want = &results.Answer{Rows: q.Answer.Count, Digest: q.Answer.Digest}
 		} else if known {
@@ -30,6 +31,18 @@ func TPCHCases(dir string, queries []tpch.Query) []Case {
 		}
 	}
 	return cases
+}
+
+// dbgenViews returns statements that name the columns of dbgen's own files in dir, which have no header.
+func dbgenViews(dir string) (script string) {
+	for _, table := range tpch.Tables() {
+		path := filepath.Join(dir, table+".tbl")
+		if _, err := os.Stat(path); err == nil {
+			script += fmt.Sprintf("CREATE OR REPLACE TEMP VIEW %s (%s) USING csv OPTIONS (path %s, sep '|', header 'false');\n",
+				table, tpch.Schema(table), backend.QuoteString(path))
+		}
+	}
+	return script
 }
 
 // SkewCases returns workloads of a size as cases. It generates the tables that are missing from dir,

@@ -17,6 +17,8 @@ type Layout struct {
 	Names []string
 	// dataStart is where the first record after the header starts.
 	dataStart int64
+	// padded says that the header has a space after each separator, as a typed file does. The rows' are then no data either.
+	padded bool
 }
 
 // Hints fixes parts of a Layout.
@@ -166,6 +168,7 @@ func (r *reading) layout(hints Hints) (*Layout, error) {
 	l.Names = make([]string, len(header))
 	if !hints.NoHeader {
 		l.dataStart += int64(r.ends[first])
+		l.padded = !slices.ContainsFunc(header[1:], func(f field) bool { return f.end == f.start || r.data[f.start] != ' ' })
 		for i, f := range header {
 			if l.Names[i] = strings.TrimSpace(string(r.data[f.start:f.end])); !utf8.ValidString(l.Names[i]) || strings.Contains(l.Names[i], "\x00") {
 				return nil, errors.New("its header " + notUTF8)

@@ -15,6 +15,8 @@ type Wanted struct {
 	types.Field
 	// Position counts the file's columns from 0. A column that the file lacks has -1, and is all NULL.
 	Position int
+	// DecimalComma says that the column's numbers are written as 12,50.
+	DecimalComma bool
 }
 
 // Reader is the window.Reader of a CSV file.
@@ -23,6 +25,7 @@ type Reader struct {
 	*records
 	wanted  []Wanted
 	zone    *time.Location
+	padded  bool
 	buffers []vector.Buffer
 	// The window is the records [first, first+size) of the count in the block.
 	first, size, count int
@@ -35,7 +38,7 @@ func NewReader(file File, layout *Layout, span Range, wanted []Wanted, zone *tim
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{records: source, wanted: wanted, zone: zone, buffers: make([]vector.Buffer, len(wanted))}, nil
+	return &Reader{records: source, wanted: wanted, zone: zone, padded: layout.padded, buffers: make([]vector.Buffer, len(wanted))}, nil
 }
 
 // Advance implements window.Reader.
@@ -58,6 +61,9 @@ func (r *Reader) Read(column int, selection []int32) (*vector.Vector, error) {
 	v := out.Reset(wanted.Type, len(fields))
 	if v.Type.IsBytes() {
 		v.Bytes = r.data
+		if r.padded && wanted.Position > 0 {
+			r.dropPadding(fields)
+		}
 		spans := v.Spans()
 		for i, f := range fields {
 			if spans[i] = (vector.Span{Start: uint32(f.start), Len: uint32(f.end - f.start)}); f.end == f.start {
@@ -65,6 +71,9 @@ func (r *Reader) Read(column int, selection []int32) (*vector.Vector, error) {
 			}
 		}
 		return v, nil
+	}
+	if wanted.DecimalComma {
+		return v, r.parseWithCommas(wanted, fields, out)
 	}
 	if v.Type.IsWide() {
 		out.AddHighs()
@@ -82,6 +91,28 @@ func (r *Reader) Read(column int, selection []int32) (*vector.Vector, error) {
 		}
 	}
 	return v, nil
+}
+
+func (r *Reader) dropPadding(fields []field) {
+	for i, f := range fields {
+		if f.end > f.start && r.data[f.start] == ' ' && r.data[f.start-1] == r.separator {
+			fields[i].start++
+		}
+	}
+}
+
+func (r *Reader) parseWithCommas(wanted Wanted, fields []field, out *vector.Buffer) error {
+	for i, f := range fields {
+		spelling := bytes.TrimSpace(r.data[f.start:f.end])
+		number, pointless := text.WithPoint(spelling)
+		value, ok := text.Float(number)
+		if out.Floats()[i] = value; len(spelling) == 0 {
+			out.AddNulls()[i] = true
+		} else if !ok || !pointless {
+			return r.errorAt(f.start, "%.60q in column %s is not a number with a decimal comma", spelling, wanted.Name)
+		}
+	}
+	return nil
 }
 
 // choose returns one column's fields of the selected rows.
@@ -156,7 +187,10 @@ func (s *Survey) Add(file File, layout *Layout, span Range, limit int64) (whole 
 		for column := range s.Guesses {
 			guess := &s.Guesses[column]
 			for i := column; i < len(r.fields) && !guess.IsString(); i += r.width {
-				if value := bytes.TrimSpace(r.data[r.fields[i].start:r.fields[i].end]); len(value) > 0 {
+				if value := bytes.TrimSpace(r.data[r.fields[i].start:r.fields[i].end]); len(value) > 0 && layout.separator == ';' {
+					// Spreadsheets separate by semicolons where the comma is the decimal mark.
+					guess.AddWithComma(value)
+				} else if len(value) > 0 {
 					guess.Add(value)
 				}
 			}

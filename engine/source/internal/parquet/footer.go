@@ -107,6 +107,7 @@ func ReadFooter(file io.ReaderAt, size int64) (*Footer, error) {
 
 func (f *Footer) parse(t *thrift) error {
 	var schema []element
+	var notes map[string]string
 	for id := range t.fields() {
 		switch id {
 		case 2:
@@ -121,6 +122,8 @@ func (f *Footer) parse(t *thrift) error {
 			for range t.elements() {
 				f.parseRowGroup(t)
 			}
+		case 5:
+			notes = parseSparkNotes(t)
 		case 6:
 			f.wrongDecimalOrder = bytes.HasPrefix(t.bytes(), []byte("parquet-cpp version"))
 		}
@@ -130,6 +133,9 @@ func (f *Footer) parse(t *thrift) error {
 	}
 	if err := f.setColumns(schema); err != nil {
 		return err
+	}
+	for i := range f.Columns {
+		f.Columns[i].julian = usesJulianCalendar(&f.Columns[i], notes)
 	}
 	if len(f.chunks) != f.leaves*len(f.groups) {
 		return damaged("its row groups do not have its schema's %d columns", f.leaves)

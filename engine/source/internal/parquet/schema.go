@@ -85,6 +85,8 @@ type Column struct {
 	width    int
 	unsigned bool
 	unit     int64
+	// julian marks dates or timestamps that are counted in the Julian calendar before October 1582.
+	julian bool
 	// definedAt is the definition level of a value that is not NULL, and listsAt that of each enclosing list, outermost first.
 	definedAt int32
 	listsAt   []int32

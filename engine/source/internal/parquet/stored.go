@@ -68,6 +68,9 @@ func (s stored) decode(c *Column, positions []int32, out *vector.Buffer) (*vecto
 			clear(out.AddHighs())
 		}
 	}
+	if c.julian {
+		return v, fromJulian(v)
+	}
 	return v, nil
 }
 

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/aqebench/aqebench/engine/internal/decimal"
@@ -13,7 +14,39 @@ import (
 type Guess struct {
 	kind   types.Kind
 	digits int // of the longest whole number beyond 64 bits
+	marks  marks
 }
+
+// marks are the ways in which the numbers seen set off their fractions.
+type marks uint8
+
+const (
+	point marks = 1 << iota
+	comma
+	// sureComma is one that cannot be a mark of thousands.
+	sureComma
+)
+
+// AddWithComma is Add where a number may have a decimal comma.
+func (g *Guess) AddWithComma(b []byte) {
+	if number, ok := WithPoint(b); !ok {
+		g.marks |= point
+	} else if at := bytes.IndexByte(b, ','); at >= 0 {
+		if g.marks |= comma; len(b)-at != len(",000") {
+			g.marks |= sureComma
+		}
+		b = number
+	}
+	g.Add(b)
+}
+
+// WithPoint returns a number with a point for its decimal comma. It fails if there is a point already.
+func WithPoint(b []byte) ([]byte, bool) {
+	return bytes.Replace(b, []byte(","), []byte("."), 1), !bytes.Contains(b, []byte("."))
+}
+
+// HasDecimalCommas reports whether the values are numbers that WithPoint must be applied to.
+func (g *Guess) HasDecimalCommas() bool { return g.kind == types.Double && g.marks == comma|sureComma }
 
 // IsString reports whether no further value can change the guess.
 func (g *Guess) IsString() bool { return g.kind == types.String }
@@ -51,7 +84,7 @@ func guessOne(b []byte) Guess {
 	if _, ok := Float(b); ok {
 		digits, _ := cutSign(b)
 		if _, rest, _ := cutNumber(digits, 0, types.MaxPrecision); len(rest) == 0 {
-			return Guess{types.Decimal, len(digits)}
+			return Guess{kind: types.Decimal, digits: len(digits)}
 		}
 		return Guess{kind: types.Double}
 	}
@@ -74,15 +107,15 @@ func (g *Guess) Merge(other Guess) {
 	if narrow != types.Null && narrow != wide && !bothNumbers && narrow != types.Date {
 		wide = types.String
 	}
-	*g = Guess{wide, max(g.digits, other.digits)}
+	*g = Guess{wide, max(g.digits, other.digits), g.marks | other.marks}
 }
 
 // Type returns the guess. A column of no values is a string.
 func (g *Guess) Type() types.Type {
-	switch g.kind {
-	case types.Null:
+	switch {
+	case g.kind == types.Null, g.marks&comma != 0 && !g.HasDecimalCommas():
 		return types.Of(types.String)
-	case types.Decimal:
+	case g.kind == types.Decimal:
 		return types.DecimalOf(max(g.digits, 20), 0)
 	}
 	return types.Of(g.kind)
