@@ -37,8 +37,8 @@ func dateFunctions() []function {
 			kernel: perRow(func(r *row) { r.setString(time.Month(monthOf(r.int(0))).String()[:3]) })},
 		{signature: "extract|date_part|datepart(field const string, source any) any", resolve: resolveExtract,
 			doc: "A field of a date, time or interval, also written EXTRACT(field FROM source)."},
-		{signature: "date_add|dateadd(start date, days int) date", doc: "The date so many days later.", resolve: resolveDays, kernel: moveDays(simd.Add)},
-		{signature: "date_sub(start date, days int) date", doc: "The date so many days earlier.", resolve: resolveDays, kernel: moveDays(simd.Subtract)},
+		{signature: "date_add|dateadd(start date, days int) date", doc: "The date so many days later.", resolve: refuseNarrowing(1), kernel: moveDays(simd.Add)},
+		{signature: "date_sub(start date, days int) date", doc: "The date so many days earlier.", resolve: refuseNarrowing(1), kernel: moveDays(simd.Subtract)},
 		{signature: "datediff|date_diff(end date, start date) int", doc: "The days from start to end.", kernel: moveDays(simd.Subtract)},
 		{signature: "add_months(start date, months int) date", doc: "The date so many months later, or the last day of that month if it is shorter.",
 			kernel: perRow(func(r *row) { r.setInt(wrap(calendar.AddMonths(r.int(0), r.int(1)), dateType)) })},
@@ -49,9 +49,9 @@ func dateFunctions() []function {
 		{signature: "next_day(start date, weekday string) date", doc: "The first later date on a weekday such as 'TU', 'TUE' or 'TUESDAY'.",
 			nulls: nullAtTimes, fails: failsInANSI, kernel: perRow(nextDay)},
 		{signature: "trunc(day date, unit string) date", doc: "The first day of the year, quarter, month or week.", nulls: nullAtTimes,
-			kernel: compiled(1, truncationUnit, func(r *row, unit string) {
-				if date, ok := truncateDate(r.int(0), unit); ok {
-					r.setInt(date)
+			kernel: compiled(1, truncationUnit, func(r *row, unit timeUnit) {
+				if unit.months > 0 || unit.days > 1 {
+					r.setInt(truncateDate(r.int(0), unit))
 				} else {
 					r.setNull()
 				}
@@ -77,12 +77,14 @@ func monthOf(date int64) int64 {
 	return month
 }
 
-// resolveDays refuses the counts that Spark does not narrow to int by itself.
-func resolveDays(r *resolver, call *Expr) *Expr {
-	if days := r.given[1].Type; days.IsNumeric() && days.Kind > types.Int {
-		return r.mismatch("UNEXPECTED_INPUT_TYPE", &Expr{Name: call.Name, Args: r.given}, "the days must be an int; add a cast")
+// refuseNarrowing is for an int parameter to which Spark does not narrow a wider number by itself.
+func refuseNarrowing(arg int) func(*resolver, *Expr) *Expr {
+	return func(r *resolver, call *Expr) *Expr {
+		if t := r.given[arg].Type; t.IsNumeric() && t.Kind > types.Int {
+			return r.mismatch("UNEXPECTED_INPUT_TYPE", &Expr{Name: call.Name, Args: r.given}, "argument %d must be an int; add a cast", arg+1)
+		}
+		return call
 	}
-	return call
 }
 
 func moveDays(loop func(dst, a, b []int64) int) kernelMaker {
@@ -107,29 +109,30 @@ func nextDay(r *row) {
 	r.invalid("ILLEGAL_DAY_OF_WEEK", "'%s' is not a day of the week", name)
 }
 
-func truncationUnit(text string) (string, error) {
-	switch unit := strings.ToLower(text); unit {
+// truncationUnit returns the zero unit for a name that it does not know.
+func truncationUnit(text string) (timeUnit, error) {
+	name := strings.ToLower(text)
+	switch name {
 	case "yyyy", "yy":
-		return "year", nil
+		name = "year"
 	case "mm", "mon":
-		return "month", nil
+		name = "month"
 	case "dd":
-		return "day", nil
-	default:
-		return unit, nil
+		name = "day"
 	}
+	return timeUnits[name], nil
 }
 
-func truncateDate(date int64, unit string) (int64, bool) {
-	switch year, month, day := calendar.Civil(date); unit {
-	case "year":
-		return calendar.Date(year, 1, 1), true
-	case "quarter":
-		return calendar.Date(year, month-(month-1)%3, 1), true
-	case "month":
-		return date - day + 1, true
+// truncateDate takes a unit of months, or a week.
+func truncateDate(date int64, unit timeUnit) int64 {
+	switch year, month, day := calendar.Civil(date); unit.months {
+	case 0:
+		return date - calendar.Weekday(date)
+	case 1:
+		return date - day + 1
+	default:
+		return calendar.Date(year, month-(month-1)%unit.months, 1)
 	}
-	return date - calendar.Weekday(date), unit == "week"
 }
 
 // extractFields gives the function for each field of EXTRACT, and then the field's spellings.

@@ -41,6 +41,9 @@ func internalFunctions() []function {
 		{signature: "divide_interval(x duration, by numeric) duration", fails: failsAlways, kernel: perRow(scaleInterval)},
 		{signature: "extract_seconds(time timestamp|timestamp_ntz) decimal", resolve: typed(types.DecimalOf(8, microsScale)),
 			kernel: perRow(func(r *row) { r.setInt(calendar.FloorMod(r.wall(0), calendar.Minute)) })},
+		{signature: parseTime + "(text string, pattern string) timestamp", nulls: nullAtTimes, fails: failsInANSI,
+			resolve: checkPattern(readingPattern), kernel: compiled(1, readingPattern, readTime)},
+		{signature: "micros_of(time timestamp|timestamp_ntz) bigint", kernel: relabelKernel},
 		{signature: "year_of_week(day date) int", kernel: perRow(func(r *row) {
 			year, _ := calendar.ISOWeek(r.int(0))
 			r.setInt(year)

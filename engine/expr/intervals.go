@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/aqebench/aqebench/engine/internal/calendar"
 	"github.com/aqebench/aqebench/engine/internal/decimal"
@@ -96,12 +97,16 @@ func (r *resolver) moveByInterval(start, interval *Expr) *Expr {
 
 // moved returns a timestamp argument moved by months and days on the calendar, and then by elapsed time.
 func (r *row) moved(arg int, months, days, micros int64) (int64, bool) {
-	date, clock := calendar.Split(r.wall(arg))
+	return moveTime(r.int(arg), r.env.zoneOf(r.typeOf(arg)), months, days, micros)
+}
+
+func moveTime(start int64, zone *time.Location, months, days, micros int64) (int64, bool) {
+	date, clock := calendar.Split(calendar.Wall(start, zone))
 	if months != 0 {
 		date = calendar.AddMonths(date, months)
 	}
 	wall := decimal.Product64(date+days, calendar.Day).Add(decimal.From64(clock))
-	instant := decimal.From64(calendar.InstantNear(int64(wall.Lo), r.int(arg), r.env.zoneOf(r.typeOf(arg)))).Add(decimal.From64(micros))
+	instant := decimal.From64(calendar.InstantNear(int64(wall.Lo), start, zone)).Add(decimal.From64(micros))
 	return int64(instant.Lo), wall.Is64() && instant.Is64()
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/aqebench/aqebench/engine/internal/regex"
 	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -30,7 +31,7 @@ type likePattern struct {
 	middles        []string
 	exact          bool // there is no percent sign, and prefix is the whole string
 	// general stands in for the rest when the pattern has an underscore.
-	general *regexp.Regexp
+	general *regex.Matcher
 }
 
 func compileLike(pattern string, escape rune) (*likePattern, error) {
@@ -60,7 +61,7 @@ func compileLike(pattern string, escape rune) (*likePattern, error) {
 	case escaped:
 		return nil, types.Errorf("INVALID_FORMAT.ESC_AT_THE_END", "the pattern '%s' ends with its escape character", pattern)
 	case underscore:
-		re, err := regexp.Compile(`(?s)^` + general.String() + `$`)
+		re, err := compileRegexp(`(?s)^` + general.String() + `\z`)
 		return &likePattern{general: re}, err
 	case parts == nil:
 		return &likePattern{prefix: part.String(), exact: true}, nil
@@ -71,7 +72,7 @@ func compileLike(pattern string, escape rune) (*likePattern, error) {
 func (p *likePattern) matches(s string) bool {
 	switch {
 	case p.general != nil:
-		return p.general.MatchString(s)
+		return p.general.Find(s)
 	case p.exact:
 		return s == p.prefix
 	case len(s) < len(p.prefix)+len(p.suffix) || !strings.HasPrefix(s, p.prefix) || !strings.HasSuffix(s, p.suffix):
@@ -158,7 +159,7 @@ func partTest(pattern func(part string) *likePattern) testMaker {
 	}
 }
 
-func patternFunctions() []function {
+func likeFunctions() []function {
 	return []function{
 		{signature: "like(str string, pattern string, [escape const string]) boolean", fails: failsAlways,
 			doc: "Whether str fits a pattern in which % is any text and _ any character.", resolve: resolveLike, test: likeTest, kernel: likeKernel},

@@ -36,7 +36,7 @@ func provenSafe(e *Expr) bool {
 			return false
 		}
 		return e.Name == "%" || e.Name == "pmod" || e.Type.IsFloating() && divisor.Value.Float() != 0 || e.Args[0].Type.IsIntegral()
-	case Like, "rlike":
+	case Like, "rlike", "date_format", "from_unixtime", "split", "regexp_count", "regexp_substr":
 		return e.Args[1].Kind == Literal
 	}
 	return false

@@ -245,10 +245,14 @@ func (r *row) invalid(condition, format string, args ...any) {
 
 // fail fails the query, unless the call is a try_ form.
 func (r *row) fail(condition, format string, args ...any) {
+	r.failWith(types.Errorf(condition, format, args...))
+}
+
+func (r *row) failWith(err error) {
 	if r.call.Mode == Try {
 		r.setNull()
 	} else if r.err == nil {
-		r.err = types.Errorf(condition, format, args...)
+		r.err = err
 	}
 }
 
@@ -309,39 +313,10 @@ func (r *row) setFrom(v *vector.Vector, at int) {
 	case v.Type.IsBytes():
 		r.setAppended(append(r.text(), v.BytesAt(at)...))
 	case v.Type.Kind == types.Array:
-		elems := elemsAt(v, at)
-		r.addElems(&elems)
+		r.addArray(arrayAt(v, at))
 	case v.Type.IsWide():
 		r.setDecimal(decimalAt(v, at), true)
 	default:
 		r.setInt(v.Slots[at])
 	}
-}
-
-func elemsAt(v *vector.Vector, at int) vector.Vector {
-	span := v.Spans()[at]
-	return v.Elems.Slice(int(span.Start), int(span.Start)+int(span.Len))
-}
-
-// addElems appends to the array that is the row's result, which starts empty.
-func (r *row) addElems(elems *vector.Vector) {
-	if r.claimElems(elems.Len()) {
-		r.err = r.out.Elems.Append(elems)
-	}
-}
-
-// maxBatchElems bounds the array elements that one function makes of one batch.
-const maxBatchElems = maxBatchBytes / 8
-
-// claimElems lengthens the row's array by elements that the caller then appends to r.out.Elems.
-func (r *row) claimElems(count int) bool {
-	if count > maxBatchElems-r.out.Elems.Len() {
-		r.err = types.Errorf("COLLECTION_SIZE_LIMIT_EXCEEDED", "%s makes more than %d elements from one batch of rows", r.call.Name, maxBatchElems)
-	}
-	if r.err != nil {
-		return false
-	}
-	span := &r.out.Spans()[r.at]
-	span.Start, span.Len = uint32(r.out.Elems.Len())-span.Len, span.Len+uint32(count)
-	return true
 }

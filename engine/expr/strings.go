@@ -196,7 +196,7 @@ func splitPart(r *row) {
 	s, delimiter, n := r.string(0), r.string(1), r.int(2)
 	switch {
 	case n == 0:
-		r.fail("INVALID_INDEX_OF_ZERO", "split_part counts parts from 1, or from -1 at the end")
+		r.err = errIndexOfZero(r.call)
 		return
 	case delimiter == "":
 		if n == 1 || n == -1 {

@@ -82,8 +82,7 @@ func resolveConcat(r *resolver, call *Expr) *Expr {
 func concat(r *row) {
 	if r.out.Type.Kind == types.Array {
 		for _, arg := range r.args {
-			elems := elemsAt(arg, r.at)
-			r.addElems(&elems)
+			r.addArray(arrayAt(arg, r.at))
 		}
 		return
 	}
@@ -110,13 +109,13 @@ func concatWithSeparator(r *row) {
 	}
 	text, separator := r.text(), []byte(nil)
 	for _, arg := range r.args[1:] {
-		parts := arg.Slice(r.at, r.at+1)
+		parts := array{arg, r.at, 1}
 		if arg.Type.Kind == types.Array && !arg.IsNull(r.at) {
-			parts = elemsAt(arg, r.at)
+			parts = arrayAt(arg, r.at)
 		}
-		for i := range parts.Len() {
-			if !parts.IsNull(i) {
-				text, separator = append(append(text, separator...), parts.BytesAt(i)...), r.bytes(0)
+		for i := parts.start; i < parts.end(); i++ {
+			if !parts.elems.IsNull(i) {
+				text, separator = append(append(text, separator...), parts.elems.BytesAt(i)...), r.bytes(0)
 			}
 		}
 	}

@@ -11,6 +11,12 @@ import (
 
 // AppendPadded writes a number that is not negative with at least width digits.
 func AppendPadded(dst []byte, n int64, width int) []byte {
+	switch small := uint16(n); {
+	case width == 2 && n < 100:
+		return append(dst, byte('0'+small/10), byte('0'+small%10))
+	case width == 4 && n < 10000:
+		return append(dst, byte('0'+small/1000), byte('0'+small/100%10), byte('0'+small/10%10), byte('0'+small%10))
+	}
 	for rest := n; width > 1; width-- {
 		if rest /= 10; rest == 0 {
 			dst = append(dst, '0')
@@ -23,7 +29,7 @@ func appendYear(dst []byte, year int64, width int) []byte {
 	if year < 0 {
 		return AppendPadded(append(dst, '-'), -year, width)
 	}
-	if width >= 4 && float64(year) >= math.Pow10(width) {
+	if width >= 4 && year > 9999 && float64(year) >= math.Pow10(width) {
 		dst = append(dst, '+')
 	}
 	return AppendPadded(dst, year, width)
