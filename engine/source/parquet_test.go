@@ -135,8 +135,8 @@ func TestForeignTypes(t *testing.T) {
 		{Name: "ns", Type: arrow.FixedWidthTypes.Timestamp_ns},
 	}, nil)
 	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(`[
-		{"u8": 255, "u32": 4294967295, "u64": 9223372036854775808, "pair": {"x": 1, "y": 2}, "ms": "2020-01-02 03:04:05.678", "ns": "1969-12-31 23:59:59.999999999"},
-		{"u8": 0, "u32": 1, "u64": 2, "pair": {"x": 1, "y": 2}, "ms": "1960-01-01 00:00:00", "ns": "2000-01-01 00:00:00.000001"}]`))
+		{"u8": 255, "u32": 4294967295, "u64": 9223372036854775808, "pair": {"x": 1, "y": 2}, "ms": "2020-01-02 03:04:05.678Z", "ns": "1969-12-31 23:59:59.999999999Z"},
+		{"u8": 0, "u32": 1, "u64": 2, "pair": {"x": 1, "y": 2}, "ms": "1960-01-01 00:00:00Z", "ns": "2000-01-01 00:00:00.000001Z"}]`))
 	require.NoError(t, err)
 	tables := map[string]Request{}
 	for name, int96 := range map[string]bool{"int64": false, "int96": true} {
