@@ -68,6 +68,8 @@ func families() []family {
 		{"Random numbers and task numbers", Call, randomFunctions()},
 		{"Conversions", Call, conversionFunctions()},
 		{"Strings", Call, stringFunctions()},
+		{"Encodings", Call, encodingFunctions()},
+		{"Formatting", Call, formattingFunctions()},
 		{"Patterns", Call, slices.Concat(likeFunctions(), regexpFunctions())},
 		{"Dates", Call, dateFunctions()},
 		{"Times", Call, timeFunctions()},

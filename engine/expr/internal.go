@@ -43,6 +43,7 @@ func internalFunctions() []function {
 			kernel: perRow(func(r *row) { r.setInt(calendar.FloorMod(r.wall(0), calendar.Minute)) })},
 		{signature: parseTime + "(text string, pattern string) timestamp", nulls: nullAtTimes, fails: failsInANSI,
 			resolve: checkPattern(readingPattern), kernel: compiled(1, readingPattern, readTime)},
+		{signature: "decode_text(data binary, charset string) string", fails: failsAlways, kernel: compiled(1, charsetOf, decodeText)},
 		{signature: "micros_of(time timestamp|timestamp_ntz) bigint", kernel: relabelKernel},
 		{signature: "year_of_week(day date) int", kernel: perRow(func(r *row) {
 			year, _ := calendar.ISOWeek(r.int(0))

@@ -245,14 +245,10 @@ func (r *row) invalid(condition, format string, args ...any) {
 
 // fail fails the query, unless the call is a try_ form.
 func (r *row) fail(condition, format string, args ...any) {
-	r.failWith(types.Errorf(condition, format, args...))
-}
-
-func (r *row) failWith(err error) {
 	if r.call.Mode == Try {
 		r.setNull()
 	} else if r.err == nil {
-		r.err = err
+		r.err = types.Errorf(condition, format, args...)
 	}
 }
 

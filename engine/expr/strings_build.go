@@ -32,8 +32,8 @@ func buildingFunctions() []function {
 			kernel: perRow(func(r *row) { r.setAppended(r.appendRepeated(r.text(), r.string(0), r.int(1))) })},
 		{signature: "space(count int) string", doc: "So many spaces.",
 			kernel: perRow(func(r *row) { r.setAppended(r.appendRepeated(r.text(), " ", r.int(0))) })},
-		{signature: "lpad(str string, len int, pad string = ' ') string", doc: "str padded on the left, or cut, to len characters.", resolve: refuseBinary, kernel: perRow(pad)},
-		{signature: "rpad(str string, len int, pad string = ' ') string", doc: "str padded on the right, or cut, to len characters.", resolve: refuseBinary, kernel: perRow(pad)},
+		{signature: "lpad(str string|binary, len int, pad string|binary = ' ') str", doc: "str padded on the left, or cut, to len characters.", resolve: resolvePad, kernel: perRow(pad)},
+		{signature: "rpad(str string|binary, len int, pad string|binary = ' ') str", doc: "str padded on the right, or cut, to len characters.", resolve: resolvePad, kernel: perRow(pad)},
 		{signature: "replace(str string, old string, new string = '') string", doc: "str with each old replaced by new.", kernel: perRow(replace)},
 		{signature: "translate(str string, from string, to string) string", kernel: perRow(translate),
 			doc: "str with each character of from replaced by the one at the same place in to, or dropped if to is shorter."},
@@ -60,10 +60,12 @@ func buildingFunctions() []function {
 	}
 }
 
-// refuseBinary is for the functions whose form for binaries, which counts bytes, is missing.
-func refuseBinary(r *resolver, call *Expr) *Expr {
-	if r.given[0].Type.Kind == types.Binary {
-		return r.refuse("UNSUPPORTED_FEATURE", "%s of a binary is not supported", call.Name)
+// resolvePad keeps a binary a binary unless the filler is a string.
+func resolvePad(r *resolver, call *Expr) *Expr {
+	if len(r.given) == 2 && call.Type.Kind == types.Binary {
+		call.Args[2] = NewLiteral(call.Type, types.Value{Str: "\x00"})
+	} else if call.Type != call.Args[2].Type {
+		call.Type, call.Args[0], call.Args[2] = stringType, r.cast(call.Args[0], stringType), r.cast(call.Args[2], stringType)
 	}
 	return call
 }
@@ -175,19 +177,24 @@ func (r *row) appendRepeated(text []byte, s string, times int64) []byte {
 }
 
 func pad(r *row) {
-	s, filler := r.string(0), r.string(2)
-	missing := r.int(1) - int64(lengthOf(s, stringType))
+	s, filler, t := r.string(0), r.string(2), r.out.Type
+	missing := r.int(1) - int64(lengthOf(s, t))
 	if missing <= 0 || filler == "" {
-		r.setString(s[:offsetOf(s, r.int(1))])
+		r.setString(prefixOf(s, t, r.int(1)))
 		return
 	}
 	before, after := "", s
 	if r.call.Name == "rpad" {
 		before, after = s, ""
 	}
-	length := int64(lengthOf(filler, stringType))
+	length := int64(lengthOf(filler, t))
 	text := r.appendRepeated(append(r.text(), before...), filler, missing/length)
-	r.setAppended(append(append(text, filler[:offsetOf(filler, missing%length)]...), after...))
+	r.setAppended(append(append(text, prefixOf(filler, t, missing%length)...), after...))
+}
+
+func prefixOf(s string, t types.Type, length int64) string {
+	_, end := substringBounds(s, t, 1, length)
+	return s[:end]
 }
 
 func replace(r *row) {

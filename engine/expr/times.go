@@ -100,8 +100,10 @@ func loadZone(name string) (*time.Location, error) {
 // zone reads an argument that names a time zone.
 func (r *row) zone(arg int) *time.Location {
 	zone, err := loadZone(r.string(arg))
-	if err != nil {
-		r.failWith(err)
+	if err != nil && r.call.Mode == Try {
+		r.setNull()
+	} else if err != nil {
+		r.err = err
 	}
 	return zone
 }
