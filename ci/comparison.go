@@ -40,6 +40,8 @@ type Comparison struct {
 	// Interleaved is set when the timings were taken in turns. Only then can they fail the gate.
 	Interleaved bool     `json:"interleaved"`
 	Timings     []Timing `json:"timings"`
+	// Overall is, by metric, the geometric mean of the cases' growth, as a fraction. It never fails the gate.
+	Overall map[string]float64 `json:"overall,omitempty"`
 	// Noise is, by metric, the standard deviation of the ratio within an interleaved pair, as a fraction.
 	Noise map[string]float64 `json:"noise,omitempty"`
 	// GrewCPU and GrewAlloc are the functions that grew in the cases that regressed. Share is of the old side's total.

@@ -107,6 +107,7 @@ func (g *Gate) judge(ctx context.Context, c *Comparison, before, after *side) er
 		return nil
 	case before.worker == nil || after.worker == nil:
 		c.Timings = append(c.Timings, compareRecorded(before.run, after.run, g.LeastEffect)...)
+		c.Overall = geometricMeans(c.Timings)
 		if len(c.Timings) > 0 && before.run.Machine != after.run.Machine {
 			c.Notes = append(c.Notes, "The two runs come from different machines.")
 		}
@@ -126,7 +127,7 @@ func (g *Gate) judgeTime(ctx context.Context, c *Comparison, before, after *side
 	if err != nil {
 		return err
 	}
-	c.Interleaved, c.Noise = true, gate.noise
+	c.Interleaved, c.Noise, c.Overall = true, gate.noise, gate.overall
 	for i, t := range trials {
 		c.Timings = append(c.Timings, gate.timings(t)...)
 		for side, recorded := range pairs[i] {

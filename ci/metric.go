@@ -97,6 +97,19 @@ func compareRecorded(before, after *results.Run, leastEffect float64) []Timing {
 	return timings
 }
 
+// geometricMeans averages the growth of each metric.
+func geometricMeans(timings []Timing) map[string]float64 {
+	means, counts := map[string]float64{}, map[string]float64{}
+	for _, t := range timings {
+		means[t.Metric] += math.Log1p(t.Change)
+		counts[t.Metric]++
+	}
+	for name, sum := range means {
+		means[name] = math.Expm1(sum / counts[name])
+	}
+	return means
+}
+
 // The indexes of a pair.
 const (
 	oldSide = 0

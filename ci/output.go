@@ -2,7 +2,6 @@ package ci
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -116,14 +115,8 @@ func (c *Comparison) remarks() []string {
 		if deviation, measured := c.Noise[m.name]; measured {
 			noise = append(noise, fmt.Sprintf("%s %.1f%%", m.name, 100*deviation))
 		}
-		sum, n := 0.0, 0
-		for _, t := range c.Timings {
-			if t.Metric == m.name {
-				sum, n = sum+math.Log1p(t.Change), n+1
-			}
-		}
-		if n > 0 {
-			means = append(means, m.name+" "+formatChange(math.Expm1(sum/float64(n))))
+		if growth, measured := c.Overall[m.name]; measured {
+			means = append(means, m.name+" "+formatChange(growth))
 		}
 	}
 	if len(means) > 0 {

@@ -45,6 +45,9 @@ type timeGate struct {
 	confidence float64
 	// noise is, for each metric that is measured, the standard deviation of the logarithm of a pair's ratio.
 	noise map[string]float64
+	// overall is each metric's growth over all cases in the first round. Later rounds would bias it,
+	// since they correct only the cases that looked slower.
+	overall map[string]float64
 }
 
 // trial is the pairs of one case.
@@ -72,7 +75,11 @@ func (g *timeGate) run(ctx context.Context, ids []string) ([]*trial, error) {
 			return nil, err
 		}
 		if i == 0 {
-			g.noise = noiseOf(trials)
+			var timings []Timing
+			for _, t := range trials {
+				timings = append(timings, g.timings(t)...)
+			}
+			g.noise, g.overall = noiseOf(trials), geometricMeans(timings)
 		}
 		suspects = slices.DeleteFunc(suspects, func(t *trial) bool { return g.growth(t) < round.keep*g.leastEffect })
 		if len(suspects) == 0 {

@@ -12,7 +12,7 @@ type Figures struct {
 	// ShuffledBytes is the size of every shuffle, a reused one counted once.
 	ShuffledBytes int64
 	// Largest is the longest task among those that read a shuffle, which are the ones that adaptive execution can reshape.
-	// In a query without a shuffle it is the longest of all.
+	// In a query without a shuffle it is the longest of all. Its Duration is its fastest.
 	Largest Task
 	// OverMedian is Largest's duration over the median of its stage.
 	OverMedian float64
@@ -54,6 +54,7 @@ func (f *Figures) noteLargest(tasks []Task) {
 	durations := make([]time.Duration, len(tasks))
 	holdsLargest := false
 	for i, task := range tasks {
+		task.Duration = task.cost()
 		durations[i] = task.Duration
 		f.LargestBytes, f.LargestRows = max(f.LargestBytes, task.BytesRead), max(f.LargestRows, task.RowsRead)
 		if task.Duration > f.Largest.Duration {

@@ -24,7 +24,7 @@ func (q *Query) Makespan(slots int) time.Duration {
 		next, ready := firstReady(waiting, ends)
 		end := ready
 		for _, task := range waiting[next].Tasks {
-			free[0] = max(free[0], ready) + task.Duration
+			free[0] = max(free[0], ready) + task.cost()
 			end = max(end, free[0])
 			heap.Fix(&free, 0)
 		}

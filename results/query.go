@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -43,7 +44,7 @@ func (q Query) withoutTimings() Query {
 	for i := range q.Stages {
 		tasks := slices.Clone(q.Stages[i].Tasks)
 		for t := range tasks {
-			tasks[t].Start, tasks[t].Duration, tasks[t].Slot, tasks[t].BytesSpilled = 0, 0, 0, 0
+			tasks[t].Start, tasks[t].Duration, tasks[t].Fastest, tasks[t].Slot, tasks[t].BytesSpilled = 0, 0, 0, 0, 0
 		}
 		q.Stages[i].Tasks = tasks
 	}
@@ -114,14 +115,34 @@ type BlockRange [4]int
 
 // Task is one partition's work in a stage. Start counts from the start of the query.
 type Task struct {
-	Start        time.Duration `json:"start_ns,omitempty"`
-	Duration     time.Duration `json:"duration_ns,omitempty"`
+	Start    time.Duration `json:"start_ns,omitempty"`
+	Duration time.Duration `json:"duration_ns,omitempty"`
+	// Fastest is the least Duration that the same task had in any execution of its case, where there were several.
+	Fastest      time.Duration `json:"fastest_ns,omitempty"`
 	Slot         int           `json:"slot,omitempty"`
 	RowsRead     int64         `json:"rows_read,omitempty"`
 	BytesRead    int64         `json:"bytes_read,omitempty"`
 	RowsWritten  int64         `json:"rows_written,omitempty"`
 	BytesWritten int64         `json:"bytes_written,omitempty"`
 	BytesSpilled int64         `json:"bytes_spilled,omitempty"`
+}
+
+// cost is how long the task takes when nothing interrupts it, as far as that is known.
+func (t Task) cost() time.Duration { return cmp.Or(t.Fastest, t.Duration) }
+
+// NoteFastest takes the times of the tasks that another execution of the query also ran.
+// One pause of the machine would otherwise pass for a straggler.
+func (q *Query) NoteFastest(other *Query) {
+	sameWork := func(a, b Task) bool { return a.RowsRead == b.RowsRead && a.RowsWritten == b.RowsWritten }
+	for _, stage := range q.Stages {
+		at := slices.IndexFunc(other.Stages, func(s Stage) bool { return s.StageRef == stage.StageRef && !s.Dropped })
+		if at < 0 || !slices.EqualFunc(stage.Tasks, other.Stages[at].Tasks, sameWork) {
+			continue
+		}
+		for i, task := range other.Stages[at].Tasks {
+			stage.Tasks[i].Fastest = min(stage.Tasks[i].cost(), task.cost())
+		}
+	}
 }
 
 // Decision is one rule's verdict on one part of a plan.

@@ -127,6 +127,7 @@ func (t *trial) record(name string) results.Case {
 	}
 	for _, e := range t.executions {
 		c.Observe(e.Query)
+		c.Query.NoteFastest(&e.Query)
 	}
 	return c
 }
