@@ -119,6 +119,9 @@ func (q *Query) printer(final bool) plan.Printer {
 			if s.first != sub {
 				return s.loop.number, nil
 			}
+			if !final && s.pruningSide != nil {
+				return s.loop.number, s.pruningSide
+			}
 			return s.loop.number, s.loop.shown(final)
 		},
 	}

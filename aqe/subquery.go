@@ -6,6 +6,7 @@ import (
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/plan"
+	"github.com/aqebench/aqebench/engine/planner"
 	"github.com/aqebench/aqebench/engine/types"
 )
 
@@ -15,6 +16,8 @@ type subquery struct {
 	first *plan.Subquery
 	key   plan.Fingerprint
 	loop  *loop
+	// pruningSide is what an initial plan shows of a pruning subquery, whose own plan is chosen only when its scan starts.
+	pruningSide *plan.Node
 	// settled says that it has run, or never will.
 	settled bool
 	result  *plan.StageResult
@@ -52,6 +55,9 @@ func (q *Query) subquery(sub *plan.Subquery) *subquery {
 	}
 	q.subqueries[sub], q.numbered = s, append(q.numbered, s)
 	s.loop = q.newLoop(len(q.numbered), logical, nil)
+	if len(sub.JoinKeys) > 0 {
+		s.pruningSide = q.planner.Prepare(q.planner.Plan(sub.Root), planner.Root{})
+	}
 	q.prepareSubqueries(s.loop.initial)
 	return s
 }
