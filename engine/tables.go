@@ -80,7 +80,7 @@ func (s *Session) RegisterDir(dir string) error {
 			if strings.ContainsAny(entry.Name()[:1], "._") || err != nil || !info.IsDir() && source.FormatOf(path) == "" {
 				continue
 			}
-			name := tableName(entry.Name())
+			name := source.TableName(entry.Name())
 			open := func() (plan.Table, error) { return source.Open(name, path, options) }
 			if other, taken := paths[name]; taken {
 				open = func() (plan.Table, error) {
@@ -95,18 +95,4 @@ func (s *Session) RegisterDir(dir string) error {
 		}
 		return nil
 	})
-}
-
-// tableName drops the extensions of formats and codecs, as in sales.snappy.parquet or sales.csv.gz.
-func tableName(file string) string {
-	name := strings.ToLower(file)
-	if source.FormatOf(name) == "" {
-		return name
-	}
-	name = strings.TrimSuffix(name, ".gz")
-	name = strings.TrimSuffix(name, filepath.Ext(name))
-	for _, codec := range []string{".snappy", ".zstd", ".gz"} {
-		name = strings.TrimSuffix(name, codec)
-	}
-	return name
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -110,6 +111,20 @@ func FormatOf(path string) string {
 		return "csv"
 	}
 	return ""
+}
+
+// TableName names the table in a file or folder. It drops the extensions of formats and codecs, as in sales.snappy.parquet or sales.csv.gz.
+func TableName(file string) string {
+	name := strings.ToLower(file)
+	if FormatOf(name) == "" {
+		return name
+	}
+	name = strings.TrimSuffix(name, ".gz")
+	name = strings.TrimSuffix(name, filepath.Ext(name))
+	for _, codec := range []string{".snappy", ".zstd", ".gz"} {
+		name = strings.TrimSuffix(name, codec)
+	}
+	return name
 }
 
 func chooseFormat(files []file, opts Options) (string, error) {

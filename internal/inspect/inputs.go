@@ -187,7 +187,7 @@ func buriedSpot(left, right *input) *hotSpot {
 			odds := max(float64(ruler.rows[i])/float64(rulerRows-ruler.rows[i]), float64(ruler.bytes[i])/float64(rulerBytes-ruler.bytes[i]))
 			excess := size - int64(float64(total-size)*odds)
 			usual := (total - excess) / int64(in.partitions-1)
-			if excess >= max(leastHotSize, size/2, total/5, leastRatio*usual) && (best == nil || excess > best.actual) {
+			if excess >= max(leastHotSize, size/3, total/6, leastRatio*usual) && (best == nil || excess > best.actual) {
 				best = &hotSpot{input: in, task: i, actual: excess, size: excess, usual: usual, buried: true}
 			}
 		}

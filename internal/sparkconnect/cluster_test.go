@@ -60,10 +60,13 @@ func TestCluster(t *testing.T) {
 	t.Run("folder of tables", func(t *testing.T) {
 		dir := filepath.Join(t.TempDir(), "it's [odd]")
 		require.NoError(t, os.Mkdir(dir, 0o755))
-		require.NoError(t, os.WriteFile(filepath.Join(dir, "my table.csv"), []byte("k,v\n1,\"a\"\"b\"\n"), 0o644))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "my table.csv"), []byte("k;v\n1;\"a\"\"b\"\n"), 0o644))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "broken.parquet"), []byte("no Parquet"), 0o644))
 		require.NoError(t, session.RegisterDir(t.Context(), dir))
 		require.NoError(t, local.RegisterDir(t.Context(), dir))
 		agree(t, "select * from `my table`")
+		_, err := backend.Last(t.Context(), session, "select * from broken", backend.Options{})
+		assert.ErrorContains(t, err, "table broken: ")
 	})
 	t.Run("error", func(t *testing.T) {
 		_, err := backend.Last(t.Context(), session, "select 1 / id from range(1)", backend.Options{})

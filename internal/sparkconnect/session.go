@@ -26,6 +26,8 @@ type session struct {
 	spark    sparksql.SparkSession
 	requests requests
 	settings map[string]string
+	// unreadable holds why Spark refused each such table of a folder.
+	unreadable map[string]error
 	// lastExecution is the id of the last query that was found in the UI.
 	lastExecution int64
 }
@@ -76,7 +78,7 @@ func (s *session) Run(ctx context.Context, script string, opts backend.Options) 
 				return err
 			})
 			if err != nil {
-				yield(nil, placeInScript(err, statement.Start))
+				yield(nil, s.whyMissing(placeInScript(err, statement.Start)))
 				return
 			}
 			if result != nil && !yield(result, nil) {

@@ -3,17 +3,22 @@ package sparkconnect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	sparksql "github.com/apache/spark-connect-go/spark/sql"
 	"github.com/apache/spark-connect-go/spark/sql/functions"
 
 	"github.com/aqebench/aqebench/engine/source"
+	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/internal/backend"
 )
 
@@ -95,11 +100,12 @@ func (s *session) RegisterDir(ctx context.Context, dir string) error {
 			return fmt.Errorf("the cluster sees no Parquet or CSV table in %s", place)
 		}
 		for _, entry := range slices.Sorted(maps.Keys(formats)) {
-			name := entry
-			if source.FormatOf(entry) != "" {
-				name, _, _ = strings.Cut(entry, ".")
-			}
-			if err := s.createView(ctx, name, location(strings.TrimRight(string(place), "/")+"/"+entry), formats[entry]); err != nil {
+			name := source.TableName(entry)
+			err := s.createView(ctx, name, location(strings.TrimRight(string(place), "/")+"/"+entry), formats[entry])
+			// As on the local engine, a table that cannot be read spoils only its own queries.
+			if refusal, refused := errors.AsType[*types.Error](s.channel.explain(ctx, err)); refused {
+				s.unreadable[name] = refusal
+			} else if err != nil {
 				return err
 			}
 		}
@@ -107,17 +113,63 @@ func (s *session) RegisterDir(ctx context.Context, dir string) error {
 	})
 }
 
+// whyMissing replaces Spark's word that a table does not exist, if the table is one that it could not read.
+func (s *session) whyMissing(err error) error {
+	if failure, ok := errors.AsType[*types.Error](err); ok && failure.Condition == "TABLE_OR_VIEW_NOT_FOUND" {
+		for name, refusal := range s.unreadable {
+			if strings.Contains(strings.ToLower(failure.Message), "`"+name+"`") {
+				return fmt.Errorf("table %s: %w", name, refusal)
+			}
+		}
+	}
+	return err
+}
+
 // createView sends the path and the name as fields of a request, so that neither is ever part of SQL.
 func (s *session) createView(ctx context.Context, name string, place location, format string) error {
-	reader := s.spark.Read().Format(format)
+	frame, err := s.spark.Read().Format(format).Load(place.pattern())
 	if format == "csv" {
-		reader = reader.Option("header", "true").Option("inferSchema", "true").Option("escape", `"`)
+		frame, err = s.loadCSV(ctx, place)
 	}
-	frame, err := reader.Load(place.pattern())
 	if err != nil {
 		return err
 	}
 	return frame.CreateOrReplaceTempView(ctx, backend.QuoteName(name))
+}
+
+// loadCSV reads a file as the local engine would, with the separator that its first line has most of.
+func (s *session) loadCSV(ctx context.Context, place location) (sparksql.DataFrame, error) {
+	lines, err := s.spark.Read().Format("text").Load(place.pattern())
+	if err != nil {
+		return nil, err
+	}
+	first, err := firstColumn(ctx, lines.Limit(ctx, 1))
+	if err != nil {
+		return nil, err
+	}
+	header := quoted.ReplaceAllString(strings.Join(first, ""), "")
+	separator := slices.MaxFunc([]string{",", ";", "\t", "|"}, func(a, b string) int { return strings.Count(header, a) - strings.Count(header, b) })
+	hasHeader := !strings.Contains(path.Base(string(place))+".", ".tbl.")
+	return s.spark.Read().Format("csv").Option("sep", separator).Option("header", strconv.FormatBool(hasHeader)).
+		Option("inferSchema", "true").Option("escape", `"`).Load(place.pattern())
+}
+
+var quoted = regexp.MustCompile(`"[^"]*"`)
+
+// firstColumn returns a frame's first column, which has no NULL.
+func firstColumn(ctx context.Context, frame sparksql.DataFrame) (texts []string, err error) {
+	table, err := frame.ToArrow(ctx)
+	if err != nil || *table == nil {
+		return nil, err
+	}
+	_, rows, err := readTable(ctx, frame, *table)
+	if err != nil {
+		return nil, err
+	}
+	for row := range rows {
+		texts = append(texts, *row[0])
+	}
+	return texts, nil
 }
 
 // list returns the files at any depth in a folder, relative to it. Their content is not read.
@@ -129,11 +181,7 @@ func (s *session) list(ctx context.Context, dir location) ([]string, error) {
 	if frame, err = frame.Select(ctx, functions.Col("path")); err != nil {
 		return nil, err
 	}
-	table, err := frame.ToArrow(ctx)
-	if err != nil || *table == nil {
-		return nil, err
-	}
-	_, rows, err := readTable(ctx, frame, *table)
+	uris, err := firstColumn(ctx, frame)
 	if err != nil {
 		return nil, err
 	}
@@ -144,8 +192,8 @@ func (s *session) list(ctx context.Context, dir location) ([]string, error) {
 	}
 	prefix := strings.TrimSuffix(path.Clean("/"+withoutScheme), "/") + "/"
 	var files []string
-	for row := range rows {
-		if _, relative, ok := strings.Cut(*row[0], prefix); ok {
+	for _, uri := range uris {
+		if _, relative, ok := strings.Cut(uri, prefix); ok {
 			files = append(files, relative)
 		}
 	}
