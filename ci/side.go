@@ -107,11 +107,11 @@ func (g *Gate) start(ctx context.Context, s, twin *side, scratch string) error {
 
 func (g *Gate) prepare(ctx context.Context, s *side, twinIsLive bool, scratch string) error {
 	s.worker = &worker{name: s.name, dir: g.Dir, argv: slices.Concat([]string{g.Executable, "record", "--serve"}, g.Args)}
-	if s.commit == "" && !twinIsLive {
+	r, err := openRepo(ctx, g.Dir)
+	if s.commit == "" && !twinIsLive && (err != nil || !isOwnSource(r.root)) {
 		s.worker.argv = append(s.worker.argv, "--suite="+g.Suite)
 		return nil
 	}
-	r, err := openRepo(ctx, g.Dir)
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (g *Gate) prepare(ctx context.Context, s *side, twinIsLive bool, scratch st
 		}
 		s.worker.argv = append(s.worker.argv, "--suite="+suite, "--data-root="+filepath.Dir(g.path(g.Suite)))
 	}
-	if exists(filepath.Join(s.tree, "go.mod")) && exists(filepath.Join(s.tree, commandPath)) {
+	if isOwnSource(s.tree) {
 		g.logf("building %s", s.name)
 		s.worker.argv[0], err = build(ctx, s.tree, scratch)
 		if err != nil {
@@ -142,6 +142,11 @@ func (g *Gate) prepare(ctx context.Context, s *side, twinIsLive bool, scratch st
 		return fmt.Errorf("%s is not aqebench's source, so there is nothing to compare but its queries: name them with --suite FILE", s.name)
 	}
 	return nil
+}
+
+// isOwnSource reports whether a tree is aqebench itself. The running executable may be older than such a tree, so it is built.
+func isOwnSource(tree string) bool {
+	return exists(filepath.Join(tree, "go.mod")) && exists(filepath.Join(tree, commandPath))
 }
 
 // build compiles a tree's command into dir.

@@ -24,9 +24,11 @@ func FormatDuration(d time.Duration) string {
 // FormatBytes prints a size to about three digits, as in "12.3 MiB".
 func FormatBytes(size int64) string { return humanize.IBytesN(uint64(max(size, 0)), 3) }
 
-// ShortName is the function's name without the folders of its package, as in "exec.(*table).probe".
+// ShortName is the function's name without its type arguments and the folders of its package, as in "exec.(*table).probe".
 func (f HotFunction) ShortName() string {
-	// Type arguments hold package paths of their own.
-	name, _, _ := strings.Cut(f.Name, "[")
-	return f.Name[strings.LastIndex(name, "/")+1:]
+	name := f.Name
+	if first, last := strings.Index(name, "["), strings.LastIndex(name, "]"); first >= 0 && last > first {
+		name = name[:first] + "[…]" + name[last+1:]
+	}
+	return name[strings.LastIndex(name, "/")+1:]
 }

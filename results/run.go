@@ -65,6 +65,9 @@ const (
 	AQEOff = "aqe=off"
 )
 
+// WithoutPrefix and a rule's name make the variant that switches only that rule off.
+const WithoutPrefix = "without="
+
 // ID is the case's name and variant in one string.
 func (c *Case) ID() string {
 	if c.Variant == "" {

@@ -67,5 +67,6 @@ jobs:
       - *data
       - *install
       - name: Compare with the merge base
-        run: aqebench ci compare --suite "$SUITE" --base "$GITHUB_BASE_REF" --report aqebench-report.html >> "$GITHUB_STEP_SUMMARY"
+        shell: bash # with pipefail
+        run: aqebench ci compare --suite "$SUITE" --base "$GITHUB_BASE_REF" --report aqebench-report.html | tee -a "$GITHUB_STEP_SUMMARY"
       - *report

@@ -51,12 +51,10 @@ func AQE(on bool) Variant {
 // Ablations returns a variant for each rule, with adaptive execution on but for that rule.
 func Ablations() (variants []Variant) {
 	for _, rule := range aqe.Rules() {
-		variants = append(variants, Variant{ablationPrefix + rule.Name, backend.Merge(AQE(true).Settings, rule.Off), rule.Name})
+		variants = append(variants, Variant{results.WithoutPrefix + rule.Name, backend.Merge(AQE(true).Settings, rule.Off), rule.Name})
 	}
 	return variants
 }
-
-const ablationPrefix = "without="
 
 // Verdict says what the answers of a suite that ran without failure were checked against.
 func Verdict(s Suite) string {

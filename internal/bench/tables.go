@@ -101,7 +101,7 @@ func AblationTable(run *results.Run) string {
 	const slots = 1 // An index of results.SimulatedSlots.
 	var rows [][]string
 	for _, c := range run.Cases {
-		rule, ok := strings.CutPrefix(c.Variant, ablationPrefix)
+		rule, ok := strings.CutPrefix(c.Variant, results.WithoutPrefix)
 		with := find(run, c.Name, results.AQEOn)
 		if !ok || with == nil {
 			continue

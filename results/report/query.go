@@ -2,9 +2,9 @@ package report
 
 import (
 	"cmp"
-	"maps"
+	"fmt"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/aqebench/aqebench/results"
 )
@@ -21,27 +21,10 @@ type caseView struct {
 	Hot             hotView
 }
 
-// shuffleView is a shuffle's partition sizes as written and, if a rule changed them, as read.
-type shuffleView struct {
-	results.Stage
-	Rules         []string
-	Thresholds    map[string]int64
-	Before, After int
-}
-
-// sizesChart has a bar for each partition. Top is the largest size that it or its twin must show.
-type sizesChart struct {
-	Kind       string           `json:"kind"`
-	Sizes      []int64          `json:"sizes"`
-	Top        int64            `json:"top"`
-	Thresholds map[string]int64 `json:"thresholds"`
-	After      bool             `json:"after"`
-}
-
 func (p *page) newCaseView(anchor string, run *results.Run, c *results.Case) *caseView {
 	view := &caseView{
 		Case: c, Anchor: anchor, Figures: c.Query.Figures(),
-		Hot: newHotView(c.HotCPU, run.Dir, results.CPUProfileFile, focusOn(c.Name)),
+		Hot: newHotView(c.HotCPU, run.Dir, results.CPUProfileFile, focusOn(run, c)...),
 	}
 	stages := slices.SortedStableFunc(slices.Values(c.Query.Stages), func(a, b results.Stage) int {
 		return cmp.Or(cmp.Compare(a.Subquery, b.Subquery), cmp.Compare(a.ID, b.ID))
@@ -56,29 +39,38 @@ func (p *page) newCaseView(anchor string, run *results.Run, c *results.Case) *ca
 	return view
 }
 
-// Makespans is the simulated time on each of a few numbers of slots.
-func (c *caseView) Makespans() map[int]time.Duration {
-	makespans := map[int]time.Duration{}
-	for _, slots := range results.SimulatedSlots {
-		makespans[slots] = c.Query.Makespan(slots)
+// Off is the same query with AQE off, for the page of the variant that has it on.
+func (c *caseView) Off() *caseView {
+	if c != c.Siblings.Main {
+		return nil
 	}
-	return makespans
+	return c.Siblings.Off
 }
 
-func (p *page) newShuffleView(stage results.Stage, decisions []results.Decision) shuffleView {
-	view := shuffleView{Stage: stage, Thresholds: map[string]int64{}}
-	for _, decision := range decisions {
-		if !slices.Contains(decision.Stages, stage.StageRef) {
-			continue
-		}
-		maps.Copy(view.Thresholds, decision.Thresholds)
-		if decision.Fired && !slices.Contains(view.Rules, decision.Rule) {
-			view.Rules = append(view.Rules, decision.Rule)
-		}
+// plotted is the figures that the overview can draw. A nil case has none.
+func (c *caseView) plotted() map[string]float64 {
+	if c == nil {
+		return nil
 	}
-	written, read := stage.Shuffle.BytesByPartition, stage.Shuffle.BytesByRead
-	top := slices.Max(slices.Concat(written, read))
-	view.Before = p.addChart(sizesChart{Kind: "sizes", Sizes: written, Top: top, Thresholds: view.Thresholds})
-	view.After = p.addChart(sizesChart{Kind: "sizes", Sizes: read, Top: top, Thresholds: view.Thresholds, After: true})
-	return view
+	figures := map[string]float64{
+		"wall": milliseconds(c.MedianWall()), "largest": milliseconds(c.Figures.Largest.Duration),
+		"tasks": float64(c.Figures.Tasks), "bytes": float64(c.Figures.ShuffledBytes),
+	}
+	for _, slots := range results.SimulatedSlots {
+		figures[fmt.Sprint("slots", slots)] = milliseconds(c.Query.Makespan(slots))
+	}
+	return figures
+}
+
+// narrowGuides holds a character for each of the three-character steps that indent a plan.
+var narrowGuides = map[string]string{"   ": " ", ":  ": "│", ":- ": "├", "+- ": "└"}
+
+// narrowTree redraws a plan line's indentation at a third of its width. Half a page has no room for a deep plan's.
+func narrowTree(line string) string {
+	const step = 3
+	var guides strings.Builder
+	for ; len(line) > step && narrowGuides[line[:step]] != ""; line = line[step:] {
+		guides.WriteString(narrowGuides[line[:step]])
+	}
+	return guides.String() + line
 }

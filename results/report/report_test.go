@@ -61,5 +61,29 @@ func TestLoadNamesADamagedRecordAndShowsTheRest(t *testing.T) {
 }
 
 func TestPprofCommandQuotesTheQueryName(t *testing.T) {
-	assert.Equal(t, `'-tagfocus=query=^it'\''s 1\.2\x2c \$\(x\)$'`, shellWord(focusOn("it's 1.2, $(x)")))
+	assert.Equal(t, `'-tagfocus=query=^it'\''s 1\.2\x2c \$\(x\)$'`, shellWord(labelFlag("tagfocus", "query", "it's 1.2, $(x)")))
+}
+
+func TestSizesAreShownAfterEachRule(t *testing.T) {
+	stage := results.Stage{Shuffle: &results.Shuffle{
+		BytesByPartition: []int64{1, 2, 90, 0, 4},
+		Read:             []results.BlockRange{{0, 2, 0, 2}, {2, 3, 0, 1}, {2, 3, 1, 2}, {3, 5, 0, 2}},
+		BytesByRead:      []int64{3, 50, 40, 4},
+	}}
+	split, merged := map[string]int64{"target": 45}, map[string]int64{"target": 5}
+	var p page
+	view := p.newShuffleView(stage, []results.Decision{
+		{Rule: splitRules[0], Fired: true, Stages: []results.StageRef{{}}, Thresholds: split},
+		{Rule: coalesceRule, Fired: true, Stages: []results.StageRef{{}}, Thresholds: merged},
+	})
+	assert.Equal(t, []any{
+		sizesChart{"sizes", []int64{1, 2, 90, 0, 4}, split, false},
+		sizesChart{"sizes", []int64{1, 2, 50, 40, 0, 4}, split, true},
+		sizesChart{"sizes", []int64{3, 50, 40, 4}, merged, true},
+	}, p.Charts)
+	assert.Equal(t, sizesPanel{Rules: splitRules[:1], Count: 6, Largest: 50, Median: 3, Chart: 1}, view.Panels[1])
+}
+
+func TestNarrowTreeChangesOnlyTheIndentation(t *testing.T) {
+	assert.Equal(t, " │└Filter (a = '+- ')", narrowTree("   :  +- Filter (a = '+- ')"))
 }

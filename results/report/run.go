@@ -2,9 +2,7 @@ package report
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +20,7 @@ type runView struct {
 	TasksOn, TasksOff int
 	Chart             int
 	CPU, Alloc        hotView
+	Ablations         []ablation
 }
 
 // queryView is one query under all its variants.
@@ -32,14 +31,21 @@ type queryView struct {
 	Main, Off *caseView
 }
 
-// timesChart has a bar for each query, in milliseconds, and a second where it also ran with AQE off.
-type timesChart struct {
-	Kind    string    `json:"kind"`
-	Names   []string  `json:"names"`
-	Anchors []string  `json:"anchors"`
-	Main    []float64 `json:"main"`
-	Off     []float64 `json:"off"`
-	Paired  bool      `json:"paired"`
+// overviewChart has a bar for each query, and a second where it also ran with AQE off.
+type overviewChart struct {
+	Kind    string   `json:"kind"`
+	Names   []string `json:"names"`
+	Anchors []string `json:"anchors"`
+	// Main and Off hold each query's figures by name, with times in milliseconds.
+	Main   []map[string]float64 `json:"main"`
+	Off    []map[string]float64 `json:"off"`
+	Paired bool                 `json:"paired"`
+}
+
+// ablation is a query with and without one rule.
+type ablation struct {
+	Rule          string
+	With, Without *caseView
 }
 
 func (p *page) newRunView(anchor string, run *results.Run) runView {
@@ -58,18 +64,22 @@ func (p *page) newRunView(anchor string, run *results.Run) runView {
 		c.Siblings = byName[c.Name]
 		c.Siblings.add(c)
 	}
-	chart := timesChart{Kind: "times"}
+	chart := overviewChart{Kind: "overview", Names: []string{}, Main: []map[string]float64{}}
 	for _, q := range view.Queries {
-		var off time.Duration
 		if q.Off != nil {
-			off = q.Off.MedianWall()
 			view.Compared++
-			view.On, view.Off = view.On+q.Main.MedianWall(), view.Off+off
+			view.On, view.Off = view.On+q.Main.MedianWall(), view.Off+q.Off.MedianWall()
 			view.TasksOn, view.TasksOff = view.TasksOn+q.Main.Figures.Tasks, view.TasksOff+q.Off.Figures.Tasks
 		}
 		chart.Names, chart.Anchors = append(chart.Names, q.Name), append(chart.Anchors, q.Main.Anchor)
-		chart.Main, chart.Off = append(chart.Main, milliseconds(q.Main.MedianWall())), append(chart.Off, milliseconds(off))
+		chart.Main, chart.Off = append(chart.Main, q.Main.plotted()), append(chart.Off, q.Off.plotted())
+		for _, c := range q.Variants {
+			if rule, ok := strings.CutPrefix(c.Variant, results.WithoutPrefix); ok {
+				view.Ablations = append(view.Ablations, ablation{rule, q.Main, c})
+			}
+		}
 	}
+	slices.SortStableFunc(view.Ablations, func(a, b ablation) int { return strings.Compare(a.Rule, b.Rule) })
 	chart.Paired = view.Compared > 0
 	view.Chart = p.addChart(chart)
 	return view
@@ -87,54 +97,7 @@ func (q *queryView) add(c *caseView) {
 	}
 }
 
-// Speedup is the time with AQE off over the time with it on.
-func (q *queryView) Speedup() float64 { return ratio(q.Off.MedianWall(), q.Main.MedianWall()) }
-
-// Speedup is the total time with AQE off over the total with it on.
-func (r runView) Speedup() float64 { return ratio(r.Off, r.On) }
-
 func ratio(a, b time.Duration) float64 { return float64(a) / float64(max(b, 1)) }
 
 // milliseconds keeps microseconds, which is all that a chart can show.
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
-
-// hotView is a table of hot functions, and the command that opens their profile if that still exists.
-type hotView struct {
-	Functions []results.HotFunction
-	InBytes   bool
-	Command   string
-}
-
-func newHotView(functions []results.HotFunction, dir, file string, flags ...string) hotView {
-	view := hotView{Functions: functions, InBytes: file == results.AllocProfileFile}
-	path := filepath.Join(dir, file)
-	if _, err := os.Stat(path); err == nil && dir != "" {
-		view.Command = "go tool pprof -http=localhost:0"
-		for _, word := range append(flags, path) {
-			view.Command += " " + shellWord(word)
-		}
-	}
-	return view
-}
-
-// Amount prints a function's cost in its profile's unit.
-func (h hotView) Amount(value int64) string {
-	if h.InBytes {
-		return results.FormatBytes(value)
-	}
-	return results.FormatDuration(time.Duration(value))
-}
-
-// focusOn is the flag that keeps a query's samples. To pprof a comma would separate two patterns.
-func focusOn(name string) string {
-	return "-tagfocus=" + results.QueryLabel + "=^" + strings.ReplaceAll(regexp.QuoteMeta(name), ",", `\x2c`) + "$"
-}
-
-var plainWord = regexp.MustCompile(`^[\w./=-]+$`)
-
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}

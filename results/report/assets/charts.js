@@ -18,44 +18,53 @@ function bytes(size) {
   return threeDigits(size / 1024 ** power) + " " + ["B", "KiB", "MiB", "GiB", "TiB"][power];
 }
 
-// thresholdLines draws a dashed, named line for each threshold. One above the chart is named at the top.
+const formatOf = figure => ({ tasks: count, bytes })[figure] ?? time;
+const chosenFigure = section => section.querySelector("[name=figure]").value;
+
+// byteAxis has a few ticks, at round sizes, and reaches top.
+function byteAxis(top) {
+  const stepSize = 2 ** Math.max(Math.ceil(Math.log2(top / 4)), 0);
+  return { min: 0, max: Math.ceil(top / stepSize) * stepSize, ticks: { stepSize, autoSkip: false, callback: bytes } };
+}
+
+// thresholdLines draws a dashed line for each threshold, and names it in the right margin. One above the chart gets an arrow.
 function thresholdLines(thresholds) {
+  const lineHeight = 12;
   return {
     id: "thresholds",
     afterDatasetsDraw({ ctx, chartArea, scales }) {
       ctx.save();
       ctx.strokeStyle = ctx.fillStyle = colour("mark");
-      ctx.font = "11px system-ui, sans-serif";
-      ctx.textAlign = "right";
-      let right = chartArea.right;
-      for (const [name, size] of Object.entries(thresholds)) {
+      ctx.font = "10px system-ui, sans-serif";
+      ctx.setLineDash([5, 4]);
+      const rising = Object.entries(thresholds).sort(([, a], [, b]) => a - b);
+      let floor = Infinity;
+      rising.forEach(([name, size], i) => {
         const above = size > scales.y.max;
         const y = above ? chartArea.top : scales.y.getPixelForValue(size);
         if (!above) {
-          ctx.setLineDash([5, 4]);
           ctx.beginPath();
           ctx.moveTo(chartArea.left, y);
           ctx.lineTo(chartArea.right, y);
           ctx.stroke();
         }
-        // The labels stand side by side, since their lines may be close.
-        const label = `${above ? "↑ " : ""}${name} ${bytes(size)}`;
-        const width = ctx.measureText(label).width;
-        ctx.fillStyle = colour("card");
-        ctx.fillRect(right - width - 6, y - 14, width + 6, 13);
-        ctx.fillStyle = colour("mark");
-        ctx.fillText(label, right - 3, y - 4);
-        right -= width + 12;
-      }
+        // A label stays clear of the one below, and leaves room for those still to come.
+        const baseline = Math.min(Math.max(y, (2 * (rising.length - i) - 1) * lineHeight), floor);
+        ctx.fillText(name, chartArea.right + 5, baseline - 2);
+        ctx.fillText(bytes(size) + (above ? " ↑" : ""), chartArea.right + 5, baseline + lineHeight - 3);
+        floor = baseline - 2 * lineHeight;
+      });
       ctx.restore();
     },
   };
 }
 
 const charts = {
-  times(data) {
-    const datasets = [{ label: data.paired ? "AQE on" : "Time", data: data.main, backgroundColor: colour("accent") }];
-    if (data.paired) datasets.push({ label: "AQE off", data: data.off, backgroundColor: colour("plain") });
+  overview(data, section) {
+    const figure = chosenFigure(section), format = formatOf(figure);
+    const values = queries => queries.map(figures => figures?.[figure] ?? null);
+    const datasets = [{ label: data.paired ? "AQE on" : "Measured", data: values(data.main), backgroundColor: colour("accent") }];
+    if (data.paired) datasets.push({ label: "AQE off", data: values(data.off), backgroundColor: colour("plain") });
     return {
       type: "bar",
       data: { labels: data.names, datasets },
@@ -63,41 +72,49 @@ const charts = {
         maxBarThickness: 48,
         interaction: { mode: "index", intersect: false },
         onClick: (_, [bar]) => { if (bar) setTimeout(() => { location.hash = data.anchors[bar.index]; }); },
-        scales: { x: { grid: { display: false }, ticks: { autoSkip: data.names?.length > 80, maxRotation: 70 } }, y: { ticks: { callback: time } } },
+        scales: {
+          x: { grid: { display: false }, ticks: { autoSkip: data.names.length > 80, maxRotation: 70 } },
+          y: figure === "bytes" ? byteAxis(Math.max(1, ...datasets.flatMap(set => set.data))) : { ticks: { callback: format } },
+        },
         plugins: {
           legend: { display: data.paired },
-          tooltip: { callbacks: { label: item => `${item.dataset.label}: ${time(item.raw)}` } },
+          tooltip: { filter: item => item.raw !== null, callbacks: { label: item => `${item.dataset.label}: ${format(item.raw)}` } },
         },
       },
     };
   },
 
   sizes(data) {
-    // Past 200 bars each shows the largest of several, so that a hot partition stays visible.
-    const perBar = Math.ceil(data.sizes.length / 200);
+    // Past 250 bars each shows the largest of several, so that a hot partition stays visible.
+    const perBar = Math.ceil(data.sizes.length / 250);
     const labels = [], values = [];
     for (let first = 0; first < data.sizes.length; first += perBar) {
       labels.push(first);
-      values.push(Math.max(...data.sizes.slice(first, first + perBar)));
+      values.push(Math.max(...data.sizes.slice(first, first + perBar)) || null);
     }
-    const top = Math.max(data.top, 1, ...Object.values(data.thresholds).filter(size => size < 3 * data.top));
-    const stepSize = 2 ** Math.max(Math.ceil(Math.log2(top / 4)), 0);
+    const largest = Math.max(1, ...values), thresholds = Object.values(data.thresholds);
+    const hot = colour("bad"), usual = colour(data.after ? "accent" : "plain");
+    const skewed = size => size > data.thresholds["skew threshold"];
     return {
       type: "bar",
-      data: { labels, datasets: [{ data: values, backgroundColor: colour(data.after ? "accent" : "plain"), categoryPercentage: 1, maxBarThickness: 60 }] },
+      data: { labels, datasets: [{
+        data: values, categoryPercentage: 1, barPercentage: values.length > 60 ? 1 : 0.9, maxBarThickness: 60, minBarLength: 1,
+        backgroundColor: ({ raw }) => skewed(raw) ? hot : usual,
+        inflateAmount: ({ raw }) => skewed(raw) && values.length > 60 ? 1 : "auto",
+      }] },
       plugins: [thresholdLines(data.thresholds)],
       options: {
-        layout: { padding: { top: 14 } },
+        layout: { padding: { top: 4, right: thresholds.length ? 84 : 0 } },
         interaction: { mode: "index", intersect: false },
         scales: {
-          x: { grid: { display: false }, ticks: { maxTicksLimit: 8, maxRotation: 0 } },
-          y: { min: 0, max: Math.ceil(top / stepSize) * stepSize, ticks: { stepSize, callback: bytes } },
+          x: { grid: { display: false }, ticks: { maxTicksLimit: 5, maxRotation: 0 } },
+          y: byteAxis(Math.max(largest, ...thresholds.filter(size => size < 3 * largest))),
         },
         plugins: {
           legend: { display: false },
           tooltip: { callbacks: {
             title: ([item]) => perBar > 1 ? `Largest of ${perBar} from partition ${item.label}` : `Partition ${item.label}`,
-            label: item => bytes(item.raw),
+            label: item => bytes(item.raw ?? 0),
           } },
         },
       },
@@ -133,8 +150,7 @@ const charts = {
 
   history(data, section) {
     const series = data.series[section.querySelector("[name=case]").selectedIndex];
-    const figure = section.querySelector("[name=figure]").value;
-    const format = { wall: time, tasks: count, bytes }[figure];
+    const figure = chosenFigure(section), format = formatOf(figure);
     const values = series[figure].map(value => value < 0 ? null : value);
     return {
       type: "line",
@@ -155,7 +171,7 @@ const charts = {
         interaction: { mode: "index", intersect: false },
         scales: {
           x: { grid: { display: false }, ticks: { maxTicksLimit: 10, maxRotation: 0, sampleSize: 10 } },
-          y: { beginAtZero: true, ticks: { callback: format } },
+          y: figure === "bytes" ? byteAxis(Math.max(1, ...values)) : { beginAtZero: true, ticks: { callback: format } },
         },
         plugins: { tooltip: {
           filter: item => item.datasetIndex === 1,

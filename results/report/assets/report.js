@@ -25,6 +25,7 @@ function show() {
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === "#" + (shown.dataset.nav ?? shown.id) ? "page" : null;
   }
+  document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest" });
   draw();
   scrollTo(0, 0);
 }
