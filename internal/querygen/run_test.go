@@ -1,0 +1,162 @@
+package querygen
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/aqebench/aqebench/aqe"
+	"github.com/aqebench/aqebench/engine"
+	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/engine/plan"
+	"github.com/aqebench/aqebench/internal/backend"
+	"github.com/aqebench/aqebench/results"
+)
+
+// patience turns a query that hangs into a failure that can be shrunk.
+const patience = 2 * time.Minute
+
+// stored is a case whose Parquet tables are in dir.
+type stored struct {
+	Case
+	dir string
+}
+
+func store(ctx context.Context, c Case, dir string) (stored, error) {
+	session, err := engine.Open(engine.Options{Settings: map[string]string{conf.DefaultParallelism.Key: "4"}})
+	if err != nil {
+		return stored{}, err
+	}
+	for _, table := range c.Tables {
+		path := filepath.Join(dir, table.Name)
+		switch table.Storage {
+		case Parquet:
+			_, err = session.SQL(ctx, backend.Overwrite(path, table.SQL))
+		case Folders:
+			for i := 0; i < table.Folders && err == nil; i++ {
+				folder := fmt.Sprintf("%s=%d", FolderColumn, i)
+				rows := fmt.Sprintf("SELECT /*+ COALESCE(1) */ * EXCEPT (%s) FROM (%s) WHERE %s", FolderColumn, table.SQL, folder)
+				_, err = session.SQL(ctx, backend.Overwrite(filepath.Join(path, folder), rows))
+			}
+		}
+		if err != nil {
+			return stored{}, fmt.Errorf("%s: %w", table.SQL, err)
+		}
+	}
+	return stored{c, dir}, session.Close()
+}
+
+// setup returns the statements that define the tables which a query names.
+func (s stored) setup(sql string) (statements []string) {
+	for _, table := range s.Tables {
+		view := "CREATE OR REPLACE TEMP VIEW " + table.Name
+		switch {
+		case !strings.Contains(sql, table.Name):
+		case table.Storage == View:
+			statements = append(statements, view+" AS "+table.SQL)
+		case table.Storage == Cached:
+			statements = append(statements, view+" AS "+table.SQL, "CACHE LAZY TABLE "+table.Name)
+		default:
+			statements = append(statements, view+" USING parquet OPTIONS (path "+backend.QuoteString(filepath.Join(s.dir, table.Name))+")")
+		}
+	}
+	return statements
+}
+
+// open returns a session with the tables that a query names.
+func (s stored) open(ctx context.Context, q Query, c Config) (*engine.Session, error) {
+	settings := backend.Merge(c.Settings, map[string]string{conf.BatchRows.Key: strconv.Itoa(c.BatchRows)})
+	session, err := engine.Open(engine.Options{Settings: settings, Threads: c.Threads, MemoryLimit: c.MemoryLimit})
+	for _, statement := range s.setup(q.SQL) {
+		if err == nil {
+			_, err = session.SQL(ctx, statement)
+		}
+	}
+	return session, err
+}
+
+type outcome struct {
+	// rows has a line of types and then one for each row, sorted unless the query orders them.
+	rows   []string
+	record results.Query
+}
+
+// run runs a query in a new session, and checks the reads of each stage as it starts.
+func (s stored) run(ctx context.Context, q Query, c Config) (outcome, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	session, err := s.open(ctx, q, c)
+	if err != nil {
+		return outcome{}, err
+	}
+	faults := make(chan error, 1)
+	err = session.RegisterRule(aqe.CustomRule{Name: "CheckReads", Phase: aqe.NewStage, Apply: func(root *plan.Node, _ *conf.Settings) (*plan.Node, string) {
+		if err := checkReads(root); err != nil && len(faults) == 0 {
+			faults <- err
+		}
+		return root, ""
+	}})
+	if err != nil {
+		return outcome{}, err
+	}
+	result, err := session.SQL(ctx, q.SQL, engine.WithPlanStyle(plan.StableStyle), func(o *aqe.Options) { o.Order = c.Order() })
+	close(faults)
+	if err := errors.Join(cmp.Or(<-faults, err), session.Close()); err != nil {
+		return outcome{}, err
+	}
+	var columnTypes []string
+	for _, column := range result.Columns {
+		columnTypes = append(columnTypes, column.Type)
+	}
+	return outcome{lines(columnTypes, result.Rows(), q.Ordered), result.Query}, nil
+}
+
+func lines(columnTypes []string, rows func(func([]*string) bool), ordered bool) []string {
+	all := []string{strings.Join(columnTypes, " | ")}
+	for row := range rows {
+		texts := make([]string, len(row))
+		for i, value := range row {
+			switch {
+			case value == nil:
+				texts[i] = "NULL"
+			case *value == "-0.0": // it equals 0.0, so either may stand for a group or win a tie
+				texts[i] = "0.0"
+			default:
+				texts[i] = *value
+			}
+		}
+		all = append(all, strings.Join(texts, " | "))
+	}
+	if !ordered {
+		slices.Sort(all[1:])
+	}
+	return all
+}
+
+// same returns an error with the start of the difference between two lists of lines, if there is one.
+func same(what string, want, got []string) error {
+	if slices.Equal(want, got) {
+		return nil
+	}
+	const shownLines = 40
+	diff := strings.Split(udiff.Unified("first", "second", strings.Join(want, "\n")+"\n", strings.Join(got, "\n")+"\n"), "\n")
+	return fmt.Errorf("different %s:\n%s", what, strings.Join(diff[:min(len(diff), shownLines)], "\n"))
+}
+
+// save writes a golden file among the failures, and returns its path.
+func save(name, golden string) (string, error) {
+	path, err := filepath.Abs(filepath.Join(*failures, name))
+	if err != nil {
+		return "", err
+	}
+	return path, cmp.Or(os.MkdirAll(*failures, 0o777), os.WriteFile(path, []byte(golden), 0o666))
+}
