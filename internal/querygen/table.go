@@ -132,7 +132,7 @@ func drawTable(t *rapid.T, name string, salt uint64) Table {
 
 // values returns a column as an expression of id, and the share of rows that have its most frequent value.
 func values(d dice, k kind, rows int) (sql string, share float64) {
-	roll := func(sides int) string { return fmt.Sprintf("pmod(hash(id, %d), %d)", d.IntN(1000), sides) }
+	roll := func(sides int) string { return fmt.Sprintf("((id + 17) * (id + %d) * 7919 %% 10007 %% %d)", d.IntN(1000), sides) }
 	distinct := pick(d, []int{2, 5, 20, 20, 100, rows + 1, rows + 1})
 	number := d.word(roll(distinct), fmt.Sprintf("(id %% %d)", distinct), fmt.Sprintf("(id DIV %d)", rows/distinct+1))
 	if d.percent(10) {
