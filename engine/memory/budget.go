@@ -20,6 +20,8 @@ import (
 type Budget struct {
 	limit, share int64
 	used         atomic.Int64
+	// pinned is the part of used that cannot spill. The rest gives way to it.
+	pinned atomic.Int64
 }
 
 // NewBudget returns a budget of limit bytes for the given number of threads.
@@ -53,9 +55,9 @@ func (b *Budget) Used() int64 { return b.used.Load() }
 
 // Account is one operator's part of a budget. It is safe for concurrent use.
 type Account struct {
-	budget        *Budget
-	operator      string
-	held, spilled atomic.Int64
+	budget                *Budget
+	operator              string
+	held, spilled, pinned atomic.Int64
 
 	mu      sync.Mutex
 	buffers map[unsafe.Pointer]sizeClass
@@ -88,13 +90,19 @@ func (a *Account) ShouldSpill(more int64) bool {
 // MayStore reports whether more bytes may stay in memory beyond their task, where nothing can spill them later.
 func (a *Account) MayStore(more int64) bool { return a.budget.Used()+more <= a.budget.limit/3 }
 
-// Admit returns an error that names the operator if more bytes would overdraw the budget.
+// Exhausted is the condition of Admit's error.
+const Exhausted = "UNABLE_TO_ACQUIRE_MEMORY"
+
+// Admit declares that the operator cannot spill what it holds and more bytes, until it next calls Admit or closes the account.
+// It returns an error that names the operator if all that cannot spill would exceed the limit.
 func (a *Account) Admit(more int64) error {
-	if a.budget.Used()+more <= a.budget.limit {
+	need := a.Held() + more
+	total := a.budget.pinned.Add(need - a.pinned.Swap(need))
+	if total <= a.budget.limit {
 		return nil
 	}
-	return types.Errorf("UNABLE_TO_ACQUIRE_MEMORY", "%s needs %s that it cannot spill, and other operators hold %s of the limit of %s; raise --memory-limit",
-		a.operator, conf.FormatSize(float64(a.Held()+more)), conf.FormatSize(float64(a.budget.Used()-a.Held())), conf.FormatSize(float64(a.budget.limit)))
+	return types.Errorf(Exhausted, "%s needs at least %s that it cannot spill, and other operators hold %s of the limit of %s; raise --memory-limit",
+		a.operator, conf.FormatSize(float64(need)), conf.FormatSize(float64(total-need)), conf.FormatSize(float64(a.budget.limit)))
 }
 
 // Close recycles the account's buffers, deletes its files and gives back all that it holds.
@@ -105,6 +113,7 @@ func (a *Account) Close() {
 	a.buffers, a.files = nil, nil
 	a.mu.Unlock()
 	a.budget.used.Add(-a.held.Swap(0))
+	a.budget.pinned.Add(-a.pinned.Swap(0))
 	for buffer, class := range buffers {
 		recycled.put(buffer, class)
 	}

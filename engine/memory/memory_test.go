@@ -45,8 +45,13 @@ func TestBudgetSaysWhenToSpillAndWhoFails(t *testing.T) {
 	large.Add(600)
 	require.True(t, large.ShouldSpill(1))
 	require.False(t, small.ShouldSpill(100), "an operator may always hold its share")
+	require.NoError(t, small.Admit(1000), "what can spill gives way")
+	require.NoError(t, small.Admit(0))
+	require.NoError(t, large.Admit(0))
 	require.NoError(t, small.Admit(400))
-	require.ErrorContains(t, small.Admit(401), "Window needs 401.0 B")
+	require.ErrorContains(t, small.Admit(401), "Window needs at least 401.0 B")
+	large.Close()
+	require.NoError(t, small.Admit(401))
 }
 
 func TestRunGivesBackItsBatchesAndLeavesNoFile(t *testing.T) {

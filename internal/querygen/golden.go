@@ -3,14 +3,18 @@ package querygen
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aqebench/aqebench/engine/conf"
 )
 
-var tableName = regexp.MustCompile(`\bt\d\b`)
+// tablesOf returns the tables that any of the queries names.
+func (c Case) tablesOf(queries ...Query) []Table {
+	return slices.DeleteFunc(slices.Clone(c.Tables), func(table Table) bool {
+		return !slices.ContainsFunc(queries, func(q Query) bool { return strings.Contains(q.SQL, " "+table.Name) })
+	})
+}
 
 // Golden writes a golden file that runs a query under each configuration, headed by a comment.
 // Its outputs are empty, for aqebench golden --rewrite to fill in.
@@ -22,12 +26,10 @@ func (c Case) Golden(comment string, q Query, configs ...Config) string {
 	directive := func(head, input string) {
 		fmt.Fprintf(&file, "\n%s\n%s----\n", head, strings.TrimLeft(input+"\n", "\n"))
 	}
-	for _, table := range c.Tables {
-		if slices.Contains(tableName.FindAllString(q.SQL, -1), table.Name) {
-			directive("table name="+table.Name+map[Storage]string{Parquet: " parquet", Folders: " partition-by=" + FolderColumn}[table.Storage], table.SQL)
-			if table.Storage == Cached {
-				directive("exec", "CACHE LAZY TABLE "+table.Name)
-			}
+	for _, table := range c.tablesOf(q) {
+		directive("table name="+table.Name+map[Storage]string{Parquet: " parquet", Folders: " partition-by=" + FolderColumn}[table.Storage], table.SQL)
+		if table.Storage == Cached {
+			directive("exec", "CACHE LAZY TABLE "+table.Name)
 		}
 	}
 	for _, config := range configs {

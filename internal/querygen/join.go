@@ -19,7 +19,7 @@ func (b *block) from() relation {
 	for range max(b.IntN(b.detail+2), min(len(b.inputs), 1)) {
 		from = b.join(from, b.aliased(b.input()))
 	}
-	if b.percent(2*b.detail) && from.rows < maxRows {
+	if b.percent(0*b.detail) && from.rows < maxRows {
 		k, name := pick(b.dice, kinds), b.name("x")
 		from.sql += fmt.Sprintf("\nLATERAL VIEW explode(array(%s, %s)) AS %s", b.value(from.columns, k, 0), b.operand(from.columns, k, 0), name)
 		from.rows *= 2

@@ -17,6 +17,7 @@ import (
 
 	"github.com/aqebench/aqebench/aqe"
 	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/internal/backend"
 	"github.com/aqebench/aqebench/internal/golden"
@@ -47,7 +48,7 @@ type failure struct {
 }
 
 func TestRowsDependOnNoConfiguration(t *testing.T) {
-	seen := tally{}
+	seen, failed := tally{}, -1
 	require.NoError(t, flag.Set("rapid.nofailfile", "true"))
 	require.NoError(t, flag.Set("rapid.checks", "10"))
 	for round := 0; seen["queries"] < *queries && !t.Failed(); round++ {
@@ -56,10 +57,15 @@ func TestRowsDependOnNoConfiguration(t *testing.T) {
 			dir, err := os.MkdirTemp("", "aqebench-querygen-")
 			require.NoError(rt, err)
 			defer func() { require.NoError(rt, os.RemoveAll(dir)) }()
-			s, err := store(t.Context(), Cases(queriesPerCase).Draw(rt, "case"), dir)
+			c := Cases(queriesPerCase).Draw(rt, "case")
+			if failed >= 0 { // shrinking need not run the others again
+				c.Queries = c.Queries[failed : failed+1]
+			}
+			s, err := store(t.Context(), c, dir)
 			require.NoError(rt, err)
-			for _, q := range s.Queries {
+			for i, q := range s.Queries {
 				if f := s.check(t.Context(), q, seen); f != nil {
+					failed = max(failed, i)
 					// Rapid runs the smallest case last, so that is the file which stays.
 					path, err := save(fmt.Sprint("seed_", *seed), s.Golden(f.Error(), q, f.configs...))
 					require.NoError(rt, err)
@@ -97,7 +103,7 @@ func (s stored) check(ctx context.Context, q Query, seen tally) *failure {
 // compare checks a configuration's rows against the reference's, and its decisions against those with ample resources.
 func (s stored) compare(ctx context.Context, q Query, c Config, want outcome, seen tally) error {
 	got, err := s.run(ctx, q, c)
-	if refusal, ok := errors.AsType[*types.Error](err); ok && refusal.Condition == "UNABLE_TO_ACQUIRE_MEMORY" && c.MemoryLimit > 0 {
+	if refusal, ok := errors.AsType[*types.Error](err); ok && refusal.Condition == memory.Exhausted && c.MemoryLimit > 0 {
 		seen["runs refused for memory"]++
 		return nil
 	}
@@ -166,7 +172,7 @@ func simplest(c Config, failed error, try func(Config) error) (Config, error) {
 }
 
 func TestACaseIsAGoldenFile(t *testing.T) {
-	c := Cases(4).Filter(func(c Case) bool { return len(c.Queries) > 0 }).Example(*seed)
+	c := Cases(1).Example(*seed)
 	path := t.TempDir() + "/case"
 	require.NoError(t, os.WriteFile(path, []byte(c.Golden("Why it\n\nfailed", c.Queries[0], Reference(c.ANSI), c.Queries[0].Configs[0])), 0o666))
 	var out strings.Builder

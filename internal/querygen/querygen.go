@@ -43,7 +43,7 @@ const (
 	configsPerQuery = 3
 )
 
-// Cases generates cases of up to the given number of queries.
+// Cases generates cases of the given number of queries.
 func Cases(queries int) *rapid.Generator[Case] {
 	return rapid.Custom(func(t *rapid.T) Case {
 		salt := rapid.Uint64().Draw(t, "salt")
@@ -52,14 +52,8 @@ func Cases(queries int) *rapid.Generator[Case] {
 			c.Tables = append(c.Tables, drawTable(t, "t"+strconv.Itoa(i), salt+uint64(i)))
 		}
 		for i := range queries {
-			// A query that is left out is still drawn, so that those after it stay the same.
-			wanted := rapid.Bool().Draw(t, "wanted")
-			wanted = rapid.Bool().Draw(t, "wanted") || wanted
-			o := outlines(maxDepth).Draw(t, "outline")
-			seed := rapid.Uint64().Draw(t, "settings")
-			if wanted {
-				c.Queries = append(c.Queries, c.query(o, salt*uint64(queries)+uint64(i), seed))
-			}
+			o := outlines(maxDepth).Draw(t, "outline").cut(heads(t, maxDepth))
+			c.Queries = append(c.Queries, c.query(o, salt*uint64(queries)+uint64(i), rapid.Uint64().Draw(t, "settings")))
 		}
 		return c
 	})
@@ -87,17 +81,33 @@ type outline struct {
 
 func outlines(depth int) *rapid.Generator[outline] {
 	return rapid.Custom(func(t *rapid.T) outline {
-		o := outline{seed: rapid.Uint64().Draw(t, "seed")}
-		for range 4 {
-			if rapid.Bool().Draw(t, "detail") {
-				o.detail++
-			}
-		}
+		o := outline{seed: rapid.Uint64().Draw(t, "seed"), detail: heads(t, 4)}
 		if depth > 0 {
 			o.inputs = rapid.SliceOfN(outlines(depth-1), 0, 3).Draw(t, "inputs")
 		}
 		return o
 	})
+}
+
+// cut drops the inputs below a depth.
+func (o outline) cut(depth int) outline {
+	kept := outline{seed: o.seed, detail: o.detail}
+	for _, input := range o.inputs {
+		if depth > 0 {
+			kept.inputs = append(kept.inputs, input.cut(depth-1))
+		}
+	}
+	return kept
+}
+
+// heads tosses coins. Shrinking turns them to tails one by one.
+func heads(t *rapid.T, coins int) (count int) {
+	for range coins {
+		if rapid.Bool().Draw(t, "coin") {
+			count++
+		}
+	}
+	return count
 }
 
 // dice makes the even choices that rapid's generators, which favour small values, do not.

@@ -36,7 +36,7 @@ func store(ctx context.Context, c Case, dir string) (stored, error) {
 	if err != nil {
 		return stored{}, err
 	}
-	for _, table := range c.Tables {
+	for _, table := range c.tablesOf(c.Queries...) {
 		path := filepath.Join(dir, table.Name)
 		switch table.Storage {
 		case Parquet:
@@ -55,15 +55,14 @@ func store(ctx context.Context, c Case, dir string) (stored, error) {
 	return stored{c, dir}, session.Close()
 }
 
-// setup returns the statements that define the tables which a query names.
-func (s stored) setup(sql string) (statements []string) {
-	for _, table := range s.Tables {
+// setup returns the statements that define the tables which the queries name.
+func (s stored) setup(queries ...Query) (statements []string) {
+	for _, table := range s.tablesOf(queries...) {
 		view := "CREATE OR REPLACE TEMP VIEW " + table.Name
-		switch {
-		case !strings.Contains(sql, table.Name):
-		case table.Storage == View:
+		switch table.Storage {
+		case View:
 			statements = append(statements, view+" AS "+table.SQL)
-		case table.Storage == Cached:
+		case Cached:
 			statements = append(statements, view+" AS "+table.SQL, "CACHE LAZY TABLE "+table.Name)
 		default:
 			statements = append(statements, view+" USING parquet OPTIONS (path "+backend.QuoteString(filepath.Join(s.dir, table.Name))+")")
@@ -76,7 +75,7 @@ func (s stored) setup(sql string) (statements []string) {
 func (s stored) open(ctx context.Context, q Query, c Config) (*engine.Session, error) {
 	settings := backend.Merge(c.Settings, map[string]string{conf.BatchRows.Key: strconv.Itoa(c.BatchRows)})
 	session, err := engine.Open(engine.Options{Settings: settings, Threads: c.Threads, MemoryLimit: c.MemoryLimit})
-	for _, statement := range s.setup(q.SQL) {
+	for _, statement := range s.setup(q) {
 		if err == nil {
 			_, err = session.SQL(ctx, statement)
 		}

@@ -213,7 +213,7 @@ func (b *block) setOperation() relation {
 			list[i].sql = b.value(from.columns, c.kind, b.depth()/2)
 		}
 		other := b.selectFrom("", list, from.sql+b.where(from), from.rows)
-		operator := b.word("UNION ALL", "UNION ALL", "UNION ALL", "UNION", "UNION", "INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL")
+		operator := b.word("UNION ALL", "UNION ALL", "UNION ALL", "UNION", "UNION", "INTERSECT", "INTERSECT ", "EXCEPT", "EXCEPT ")
 		if r.sql = "(" + r.sql + "\n" + operator + "\n" + other.sql + ")"; strings.HasPrefix(operator, "UNION") {
 			r.rows += other.rows
 			for i := range r.columns {

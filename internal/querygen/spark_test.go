@@ -34,14 +34,11 @@ func TestRowsAreSparks(t *testing.T) {
 	for n := 0; seen["queries"] < *queries; n++ {
 		s, err := store(t.Context(), Cases(queriesPerCase).Example(*seed<<32+n), t.TempDir())
 		require.NoError(t, err)
-		if len(s.Queries) == 0 {
-			continue
-		}
 		// Spark takes longer over a new session than over a query, so a case's queries share the first one's settings.
 		config := s.Queries[0].OnSpark
 		session, err := spark.Open(t.Context(), config.Settings)
 		require.NoError(t, err)
-		_, err = backend.Last(t.Context(), session, strings.Join(s.setup("t0 t1 t2 t3"), ";"), backend.Options{})
+		_, err = backend.Last(t.Context(), session, strings.Join(s.setup(s.Queries...), ";"), backend.Options{})
 		require.NoError(t, err)
 		for i, q := range s.Queries {
 			verdict, err := s.compareWithSpark(t.Context(), session, q, config)
@@ -77,7 +74,7 @@ func (s stored) compareWithSpark(ctx context.Context, spark backend.Session, q Q
 	}
 	// Each of our runs finds the caches empty.
 	var script []string
-	for _, statement := range s.setup(q.SQL) {
+	for _, statement := range s.setup(q) {
 		if name, cached := strings.CutPrefix(statement, "CACHE LAZY TABLE "); cached {
 			script = append(script, "UNCACHE TABLE "+name, statement)
 		}

@@ -97,16 +97,11 @@ const maxListedRows = 12
 
 func drawTable(t *rapid.T, name string, salt uint64) Table {
 	d := newDice(rapid.Uint64().Draw(t, "seed"), salt)
-	rows := pick(d, []int{0, 1, 3, 8, 12, 30, 30, 60, 60, 150, 150, 300, 300, 700, 1500})
+	rows := pick(d, []int{0, 1, 4, 8, 12, 30, 30, 60, 60, 100, 100, 200, 200, 500})
 	if d.percent(1) {
-		rows = 9000 // more than a batch of the default size
+		rows = 5000 // more than a batch of the default size
 	}
-	for range 4 {
-		// Shrinking makes each of these false.
-		if rapid.IntRange(0, 1<<20).Draw(t, "keep rows") == 0 {
-			rows = (rows + 2) / 3
-		}
-	}
+	rows = (rows*(1<<heads(t, 4)) + 3) / 4
 	table := Table{Name: name, Storage: pick(d, []Storage{View, View, Parquet, Parquet, Parquet, Folders, Cached}), Folders: min(rows, 3), rows: float64(rows)}
 	if table.Storage == Folders && rows == 0 {
 		table.Storage = Parquet
@@ -132,7 +127,9 @@ func drawTable(t *rapid.T, name string, salt uint64) Table {
 
 // values returns a column as an expression of id, and the share of rows that have its most frequent value.
 func values(d dice, k kind, rows int) (sql string, share float64) {
-	roll := func(sides int) string { return fmt.Sprintf("((id + 17) * (id + %d) * 7919 %% 10007 %% %d)", d.IntN(1000), sides) }
+	roll := func(sides int) string {
+		return fmt.Sprintf("((id + 17) * (id + %d) * 7919 %% 10007 %% %d)", d.IntN(1000), sides)
+	}
 	distinct := pick(d, []int{2, 5, 20, 20, 100, rows + 1, rows + 1})
 	number := d.word(roll(distinct), fmt.Sprintf("(id %% %d)", distinct), fmt.Sprintf("(id DIV %d)", rows/distinct+1))
 	if d.percent(10) {
@@ -148,7 +145,11 @@ func values(d dice, k kind, rows int) (sql string, share float64) {
 		override(pick(d, []int{30, 60, 90}), k.numbered(strconv.Itoa(d.IntN(3))))
 	}
 	if d.percent(30) {
-		override(pick(d, []int{10, 50}), k.cast("array('"+strings.Join(edges[k], "', '")+"')["+roll(len(edges[k]))+"]"))
+		edge := "CASE " + roll(len(edges[k]))
+		for i, text := range edges[k] {
+			edge += fmt.Sprintf(" WHEN %d THEN '%s'", i, text)
+		}
+		override(pick(d, []int{10, 50}), k.cast(edge+" END"))
 	}
 	if d.percent(50) {
 		override(pick(d, []int{5, 5, 20, 20, 70, 100}), "NULL")
