@@ -87,7 +87,7 @@ func (l *loop) shown(final bool) *plan.Node {
 }
 
 func (l *loop) run(ctx context.Context) (*plan.StageResult, error) {
-	for {
+	for ctx.Err() == nil {
 		created, finished := l.createStages(ctx)
 		l.start(ctx, created)
 		if finished {
@@ -108,6 +108,7 @@ func (l *loop) run(ctx context.Context) (*plan.StageResult, error) {
 		}
 		l.releaseUnused()
 	}
+	return nil, ctx.Err()
 }
 
 // next returns the stages whose ends the planner hears of before it plans again.

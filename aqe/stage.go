@@ -94,10 +94,11 @@ func (l *loop) addStage(op *plan.Stage, j *job) *job {
 
 // start starts stages, broadcasts first. Those with subqueries go last, since their subqueries run here and now:
 // that keeps what a subquery finds in the shared cache of stages the same on every run.
+// A cached table is filled here too, since planning sees its size and partitioning from that moment.
 func (l *loop) start(ctx context.Context, stages []*stage) {
 	rank := func(s *stage) int {
 		switch {
-		case s.Plan.Find(func(n *plan.Node) bool { return len(n.Subqueries()) > 0 }) != nil:
+		case s.Kind == results.CacheStage || s.Plan.Find(func(n *plan.Node) bool { return len(n.Subqueries()) > 0 }) != nil:
 			return 2
 		case s.Kind == results.BroadcastStage:
 			return 0
@@ -119,6 +120,9 @@ func (j *job) start(ctx context.Context) {
 	j.cancel = cancel
 	j.inputs = refsOf(inputsOf(j.first.Plan)...)
 	root, err := j.bindSubqueries(ctx)
+	if err == nil && j.first.Kind == results.CacheStage {
+		err = cacheOf(root).Fill(ctx)
+	}
 	if err != nil {
 		j.err = err
 		close(j.done)
@@ -141,11 +145,8 @@ func (j *job) execute(ctx context.Context) (*plan.StageResult, error) {
 	if j.first.Kind != results.CacheStage {
 		return j.owner.executor.Run(ctx, j.ran)
 	}
-	cache := cacheOf(j.ran)
-	if err := cache.Fill(ctx); err != nil {
-		return nil, err
-	}
-	return &plan.StageResult{Rows: cache.Filled().Rows, DataSize: cache.Filled().Size}, nil
+	cached := cacheOf(j.ran).Filled()
+	return &plan.StageResult{Rows: cached.Rows, DataSize: cached.Size}, nil
 }
 
 // inputsOf returns the stages whose rows a physical plan reads.
@@ -182,13 +183,20 @@ func (l *loop) releaseUnused() {
 		return
 	}
 	needed := inputsOf(l.physical)
+	// A subquery may have heard of a job that this loop still waits for.
+	kept := map[*plan.StageResult]bool{}
 	for _, s := range l.stages {
 		if s.Result == nil && !s.dropped {
-			needed = append(needed, inputsOf(s.Plan)...)
+			if needed = append(needed, inputsOf(s.Plan)...); s.job.heard {
+				kept[s.job.result] = true
+			}
 		}
 	}
+	for _, op := range needed {
+		kept[op.Result] = true
+	}
 	for _, s := range l.stages {
-		if s.job.heard && !slices.ContainsFunc(needed, func(op *plan.Stage) bool { return op.Result == s.job.result }) {
+		if s.job.heard && !kept[s.job.result] {
 			l.release(s.job)
 		}
 	}

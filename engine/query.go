@@ -92,8 +92,8 @@ func (r *request) logicalPlans(q *sql.Query) (analyzed, optimized *plan.Node, er
 	return analyzed, optimized, err
 }
 
-// run runs an optimized plan. columns gives the result's names, which optimization need not keep.
-func (r *request) run(ctx context.Context, optimized *plan.Node, columns []*expr.Expr) (*Result, error) {
+// attempt runs an optimized plan once.
+func (r *request) attempt(ctx context.Context, optimized *plan.Node, columns []*expr.Expr) (*Result, error) {
 	query, err := aqe.Prepare(optimized, r.options)
 	if err != nil {
 		return nil, err

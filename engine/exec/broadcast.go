@@ -36,7 +36,10 @@ type keyed struct {
 }
 
 // Release implements plan.StageData.
-func (d *broadcast) Release() { d.account.Close() }
+func (d *broadcast) Release() {
+	d.account.Close()
+	d.rows, d.byKeys = nil, nil // a late reader must fail, not see another query's memory
+}
 
 // broadcastOf returns n's data if n is a broadcast stage, or else nil.
 func broadcastOf(n *plan.Node) *broadcast {
@@ -130,7 +133,7 @@ func (b *builder) rowBytes(rows *vector.Batch) int64 {
 	if conf.SparkSizes.Get(b.Settings) {
 		return shuffle.DataSize(rows)
 	}
-	return memory.SizeOf(rows.Columns...)
+	return shuffle.PlainSize(rows)
 }
 
 func (b *builder) checkBroadcastSize(size int64) error {

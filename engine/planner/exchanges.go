@@ -132,10 +132,16 @@ func (e *exchanger) coPartition(children []*plan.Node, needs []Requirement) {
 				shuffle.Partitioning.Keys = append(shuffle.Partitioning.Keys, needs[i].keys[t.positions(inputs[best].keys)[0]])
 			}
 		}
-		if replaced, ok := plan.As[*plan.Shuffle](child); ok {
-			shuffle.Origin, child = replaced.Origin, child.Child()
+		replaced, ok := plan.As[*plan.Shuffle](child)
+		if !ok {
+			children[i] = plan.New(shuffle, child)
+			continue
 		}
-		children[i] = plan.New(shuffle, child)
+		shuffle.Origin, children[i] = replaced.Origin, plan.New(shuffle, child.Child())
+		// Spark forgets that this was a user's repartition, so each re-plan adds that again and only the cost test refuses it.
+		if conf.HashJoins.Get(e.settings) && child.Logical != nil {
+			children[i] = children[i].LinkedTo(child.Logical)
+		}
 	}
 }
 

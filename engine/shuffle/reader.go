@@ -121,6 +121,9 @@ type reader struct {
 
 // NewReader returns the given columns of a range of blocks: map by map, and reducer by reducer within each map.
 func (s *Shuffle) NewReader(r results.BlockRange, columns []int, batchRows int, account *memory.Account) vector.Reader {
+	if s.released {
+		panic("a shuffle is read after its memory was recycled")
+	}
 	read := &reader{pieces: pieces{maps: s.blocksIn(r)}, columns: columns, batchRows: batchRows, views: make([]vector.Vector, len(columns))}
 	kinds := make([]types.Type, len(columns))
 	for i, column := range columns {

@@ -23,6 +23,7 @@ type Shuffle struct {
 	account  *memory.Account
 	file     func() (*memory.File, error)
 	maps     []mapOutput
+	released bool
 
 	bytesByReducer []int64
 	// mapsOf lists the maps that have rows for each reducer, so that a read of one need not ask all the others.
@@ -88,7 +89,10 @@ func (s *Shuffle) BytesByMap(reducer int) []int64 {
 }
 
 // Release gives back the memory and the file. The sizes stay.
-func (s *Shuffle) Release() { s.account.Close() }
+func (s *Shuffle) Release() {
+	s.account.Close()
+	s.released = true
+}
 
 // ReleaseMap gives back the memory of one map task's rows, which nothing may read afterwards.
 func (s *Shuffle) ReleaseMap(m int) {

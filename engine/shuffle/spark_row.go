@@ -66,6 +66,9 @@ func plainSize(b *vector.Batch, from, to int) int64 {
 	return int64(size)
 }
 
+// PlainSize is the size of a batch's values as they lie in columns, whatever buffers hold them.
+func PlainSize(b *vector.Batch) int64 { return plainSize(b, 0, b.Rows) }
+
 func pad8(n int) int { return (n + 7) &^ 7 }
 
 func nullBytes(fields int) int { return (fields + 63) / 64 * 8 }

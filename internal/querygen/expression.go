@@ -125,7 +125,7 @@ func (b *block) function(s scope, k kind, depth int) string {
 }
 
 func (b *block) comparison() string {
-	return b.word("=", "<", "<=", ">", ">=", ">=", "<>", "<>", "<=>")
+	return b.word("=", "<", "<=", "<=", ">", ">=", ">=", "<>", "<>", "<>", "<=>")
 }
 
 func (b *block) predicate(s scope, depth int) string {
@@ -185,7 +185,7 @@ func (b *block) aggregate(s scope, distinct, suffix string) column {
 		return column{sql: wideKind.tryCast(b.word("sum", "sum", "avg") + "(" + distinct + arg + ")" + suffix), kind: wideKind}
 	case choice == 7 && c.kind == intKind:
 		return column{sql: "avg(" + distinct + arg + ")" + suffix, kind: doubleKind} // exact, as the sum stays below 2^53
-	case choice == 77 && c.kind == stringKind:
+	case choice == 7 && c.kind == stringKind:
 		return column{sql: "size(collect_set(" + arg + ")" + suffix + ")", kind: intKind}
 	case choice < 8 && c.kind == booleanKind:
 		return column{sql: b.word("bool_and", "bool_or") + "(" + arg + ")" + suffix, kind: booleanKind}

@@ -19,7 +19,7 @@ func (b *block) from() relation {
 	for range max(b.IntN(b.detail+2), min(len(b.inputs), 1)) {
 		from = b.join(from, b.aliased(b.input()))
 	}
-	if b.percent(0*b.detail) && from.rows < maxRows {
+	if b.percent(2*b.detail) && from.rows < maxRows {
 		k, name := pick(b.dice, kinds), b.name("x")
 		from.sql += fmt.Sprintf("\nLATERAL VIEW explode(array(%s, %s)) AS %s", b.value(from.columns, k, 0), b.operand(from.columns, k, 0), name)
 		from.rows *= 2
@@ -55,6 +55,9 @@ type link struct {
 func (b *block) equality(left, right relation) (found link, ok bool) {
 	for range 6 {
 		l := pick(b.dice, left.columns)
+		if at := slices.IndexFunc(left.columns, isFolderColumn); at >= 0 && b.percent(15) {
+			l = left.columns[at]
+		}
 		candidates := right.columns.of(l.kind)
 		if b.percent(15) {
 			candidates = right.columns.comparableWith(l.kind)
@@ -74,6 +77,9 @@ func (b *block) equality(left, right relation) (found link, ok bool) {
 	return found, false
 }
 
+// isFolderColumn spots the key on which a join can prune folders.
+func isFolderColumn(c column) bool { return strings.HasSuffix(c.sql, "."+FolderColumn) }
+
 func (l link) rows(left, right relation) float64 {
 	return min(left.rows*l.perLeft, right.rows*l.perRight)
 }
@@ -85,10 +91,10 @@ func (b *block) condition(left, right relation) (link, bool) {
 	if left.rows*right.rows <= maxRows && (!ok || b.percent(12)) {
 		return link{b.word(b.predicate(both, b.depth()), b.inequality(left, right)), right.rows, left.rows}, true
 	}
-	if second, found := b.equality(left, right); found && b.percent(4*b.detail) {
+	if second, found := b.equality(left, right); found && b.percent(3*b.detail) {
 		l.sql += " AND " + second.sql
 	}
-	if b.percent(8 * b.detail) {
+	if b.percent(6 * b.detail) {
 		l.sql += " AND " + b.word(b.predicate(both, b.depth()), b.inequality(left, right))
 	}
 	return l, ok
@@ -125,10 +131,10 @@ func (b *block) join(left, right relation) relation {
 // where returns a WHERE clause, or nothing.
 func (b *block) where(from relation) string {
 	var conditions []string
-	if b.percent(15 * b.detail) {
+	if b.percent(12 * b.detail) {
 		conditions = append(conditions, b.predicate(from.columns, b.depth()))
 	}
-	for b.percent(9*b.detail) && len(conditions) < 3 {
+	for b.percent(7*b.detail) && len(conditions) < 3 {
 		conditions = append(conditions, b.subqueryPredicate(from))
 	}
 	if len(conditions) == 0 {

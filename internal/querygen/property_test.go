@@ -117,8 +117,9 @@ func (s stored) compare(ctx context.Context, q Query, c Config, want outcome, se
 	if got.spilled() {
 		seen["runs that spilled"]++
 	}
-	// The rules beyond Spark's plan for the memory that there is.
-	if err := same("rows", want.rows, got.rows); err != nil || c.Resources == ample || c.MemoryLimit > 0 && c.Settings[conf.HashJoins.Key] == "true" {
+	// Hash joins and partial aggregates beyond Spark's fit themselves to the memory that there is.
+	fitted := c.MemoryLimit > 0 && (c.Settings[conf.HashJoins.Key] == "true" || c.Settings[conf.SparkSizes.Key] == "false")
+	if err := same("rows", want.rows, got.rows); err != nil || c.Resources == ample || fitted {
 		return err
 	}
 	c.Resources = ample

@@ -22,8 +22,11 @@ import (
 	"github.com/aqebench/aqebench/results"
 )
 
-// patience turns a query that hangs into a failure that can be shrunk.
-const patience = 2 * time.Minute
+// These turn a query that never ends into a failure that can be shrunk.
+const (
+	patience  = 2 * time.Minute
+	maxStages = 600
+)
 
 // stored is a case whose Parquet tables are in dir.
 type stored struct {
@@ -97,10 +100,14 @@ func (s stored) run(ctx context.Context, q Query, c Config) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	faults := make(chan error, 1)
+	var fault error
+	stages := 0
 	err = session.RegisterRule(aqe.CustomRule{Name: "CheckReads", Phase: aqe.NewStage, Apply: func(root *plan.Node, _ *conf.Settings) (*plan.Node, string) {
-		if err := checkReads(root); err != nil && len(faults) == 0 {
-			faults <- err
+		if stages++; stages > maxStages {
+			fault = errors.New("it never stops making stages")
+		}
+		if fault = cmp.Or(fault, checkReads(root)); fault != nil {
+			cancel()
 		}
 		return root, ""
 	}})
@@ -108,8 +115,7 @@ func (s stored) run(ctx context.Context, q Query, c Config) (outcome, error) {
 		return outcome{}, err
 	}
 	result, err := session.SQL(ctx, q.SQL, engine.WithPlanStyle(plan.StableStyle), func(o *aqe.Options) { o.Order = c.Order() })
-	close(faults)
-	if err := errors.Join(cmp.Or(<-faults, err), session.Close()); err != nil {
+	if err := errors.Join(cmp.Or(fault, err), session.Close()); err != nil {
 		return outcome{}, err
 	}
 	var columnTypes []string

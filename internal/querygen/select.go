@@ -213,7 +213,7 @@ func (b *block) setOperation() relation {
 			list[i].sql = b.value(from.columns, c.kind, b.depth()/2)
 		}
 		other := b.selectFrom("", list, from.sql+b.where(from), from.rows)
-		operator := b.word("UNION ALL", "UNION ALL", "UNION ALL", "UNION", "UNION", "INTERSECT", "INTERSECT ", "EXCEPT", "EXCEPT ")
+		operator := b.word("UNION ALL", "UNION ALL", "UNION ALL", "UNION", "UNION", "INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL")
 		if r.sql = "(" + r.sql + "\n" + operator + "\n" + other.sql + ")"; strings.HasPrefix(operator, "UNION") {
 			r.rows += other.rows
 			for i := range r.columns {
@@ -227,7 +227,7 @@ func (b *block) setOperation() relation {
 func (b *block) limit() relation {
 	from := b.from()
 	r := b.selectFrom("", b.list(from), from.sql+b.where(from), from.rows)
-	n := pick(b.dice, []int{0, 1, 1, 2, 5, 5, 20, 20, 100, 100000})
+	n := pick(b.dice, []int{0, 1, 1, 2, 5, 5, 20, 20, 20, 100, 100, 100000})
 	limit := " LIMIT " + strconv.Itoa(n) + b.word("", "", "", " OFFSET 1", " OFFSET 7")
 	if b.percent(20) {
 		// Which rows pass an unordered limit is open, but not how many.

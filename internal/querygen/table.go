@@ -97,12 +97,12 @@ const maxListedRows = 12
 
 func drawTable(t *rapid.T, name string, salt uint64) Table {
 	d := newDice(rapid.Uint64().Draw(t, "seed"), salt)
-	rows := pick(d, []int{0, 1, 4, 8, 12, 30, 30, 60, 60, 100, 100, 200, 200, 500})
+	rows := pick(d, []int{0, 1, 4, 8, 12, 20, 20, 30, 30, 30, 40, 40, 60, 60, 60, 100, 100, 100, 200, 400})
 	if d.percent(1) {
 		rows = 5000 // more than a batch of the default size
 	}
 	rows = (rows*(1<<heads(t, 4)) + 3) / 4
-	table := Table{Name: name, Storage: pick(d, []Storage{View, View, Parquet, Parquet, Parquet, Folders, Cached}), Folders: min(rows, 3), rows: float64(rows)}
+	table := Table{Name: name, Storage: pick(d, []Storage{View, View, Parquet, Parquet, Parquet, Folders, Folders, Cached}), Folders: min(rows, 3), rows: float64(rows)}
 	if table.Storage == Folders && rows == 0 {
 		table.Storage = Parquet
 	}
@@ -132,7 +132,7 @@ func values(d dice, k kind, rows int) (sql string, share float64) {
 	}
 	distinct := pick(d, []int{2, 5, 20, 20, 100, rows + 1, rows + 1})
 	number := d.word(roll(distinct), fmt.Sprintf("(id %% %d)", distinct), fmt.Sprintf("(id DIV %d)", rows/distinct+1))
-	if d.percent(10) {
+	if d.percent(6) {
 		number = "(" + number + " * 1009)"
 	}
 	if sql, share = k.numbered(number), 1/float64(distinct); k == booleanKind {
@@ -152,7 +152,7 @@ func values(d dice, k kind, rows int) (sql string, share float64) {
 		override(pick(d, []int{10, 50}), k.cast(edge+" END"))
 	}
 	if d.percent(50) {
-		override(pick(d, []int{5, 5, 20, 20, 70, 100}), "NULL")
+		override(pick(d, []int{5, 5, 5, 5, 20, 20, 20, 20, 70, 100}), "NULL")
 	}
 	return sql, share
 }
