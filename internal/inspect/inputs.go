@@ -165,7 +165,7 @@ func (a *analysis) hotSpots(inputs []*input) []*hotSpot {
 
 // buriedSpot finds a hot reducer that coalescing packed with others, in a join of two shuffles.
 // The other side serves as a ruler: its share in a task is about the task's share of the reducers.
-func buriedSpot(left, right *input) *hotSpot {
+func buriedSpot(join *operator, left, right *input) *hotSpot {
 	const (
 		leastRulerRows = 1000
 		// leastRatio is far above hotRatio, for the noise in the ruler.
@@ -179,6 +179,11 @@ func buriedSpot(left, right *input) *hotSpot {
 		}
 		sizes := in.sizes()
 		total, rulerRows, rulerBytes := partition.Sum(sizes), partition.Sum(ruler.rows), partition.Sum(ruler.bytes)
+		// Where each row matches about once, the ruler holds nearly every key, and so is even enough to show a smaller excess.
+		parts := int64(2)
+		if matches := float64(join.Total(sparkrun.OutputRows)) / float64(partition.Sum(in.rows)); matches > 0.8 && matches < 1.2 {
+			parts = 3
+		}
 		for i, size := range sizes {
 			if rulerRows-ruler.rows[i] < leastRulerRows || rulerBytes == ruler.bytes[i] {
 				continue
@@ -187,7 +192,7 @@ func buriedSpot(left, right *input) *hotSpot {
 			odds := max(float64(ruler.rows[i])/float64(rulerRows-ruler.rows[i]), float64(ruler.bytes[i])/float64(rulerBytes-ruler.bytes[i]))
 			excess := size - int64(float64(total-size)*odds)
 			usual := (total - excess) / int64(in.partitions-1)
-			if excess >= max(leastHotSize, size/3, total/6, leastRatio*usual) && (best == nil || excess > best.actual) {
+			if excess >= max(leastHotSize, size/parts, total/6, leastRatio*usual) && (best == nil || excess > best.actual) {
 				best = &hotSpot{input: in, task: i, actual: excess, size: excess, usual: usual, buried: true}
 			}
 		}

@@ -26,7 +26,7 @@ func (a *analysis) checkSkew(join *operator) {
 	sides := [2][]*input{a.inputs(join.Children[0], stage), a.inputs(join.Children[1], stage)}
 	spots := a.hotSpots(slices.Concat(sides[0], sides[1]))
 	if len(spots) == 0 && len(sides[0]) == 1 && len(sides[1]) == 1 {
-		if buried := buriedSpot(sides[0][0], sides[1][0]); buried != nil {
+		if buried := buriedSpot(join, sides[0][0], sides[1][0]); buried != nil {
 			spots = append(spots, buried)
 		}
 	}
