@@ -20,7 +20,8 @@ import (
 // A hot join key then costs nothing extra, since rows stay in the task that read them.
 
 func goesBeyondSpark(s *conf.Settings) bool {
-	switches := []conf.Setting[bool]{conf.SmallSideFirst, conf.ReorderJoins, conf.RuntimeFilters, conf.HashJoins, conf.ChoosePartitions, conf.SpreadJoins}
+	switches := []conf.Setting[bool]{conf.SmallSideFirst, conf.ReorderJoins, conf.RuntimeFilters, conf.HashJoins, conf.ChoosePartitions, conf.SpreadJoins,
+		conf.HashAggregates, conf.AggregateBeforeExpand, conf.LongerAggregates}
 	return slices.ContainsFunc(switches, func(on conf.Setting[bool]) bool { return on.Get(s) })
 }
 
@@ -45,6 +46,20 @@ func (l *loop) improve(root *plan.Node, s *conf.Settings) *plan.Node {
 	return root
 }
 
+// improveAggregates applies the physical rules that Spark lacks, before any exchange or sort has been added.
+func (l *loop) improveAggregates(physical *plan.Node, s *conf.Settings) *plan.Node {
+	if conf.HashAggregates.Get(s) {
+		physical = physical.RewriteUp(hashAggregate)
+	}
+	if conf.AggregateBeforeExpand.Get(s) {
+		physical = physical.RewriteUp(aggregateFirst)
+	}
+	if conf.LongerAggregates.Get(s) && l.rows != nil {
+		physical = physical.RewriteUp(func(n *plan.Node) *plan.Node { return l.lengthenTasks(n, s) })
+	}
+	return physical
+}
+
 // explainBeyondSpark logs what those rules did to a stage that is about to start.
 func (l *loop) explainBeyondSpark(root *plan.Node) {
 	if l.rows == nil {
@@ -54,6 +69,11 @@ func (l *loop) explainBeyondSpark(root *plan.Node) {
 		switch op := n.Op.(type) {
 		case *plan.RuntimeFilter:
 			l.log(explainRuntimeFilter(n, op))
+		case *plan.PhysicalAggregate:
+			l.explainHashAggregate(op)
+			l.explainAggregateFirst(n)
+		case *plan.Coalesce:
+			l.explainLongerTasks(n, op)
 		case *plan.PhysicalJoin:
 			if conf.HashJoins.Get(l.Settings) && plan.Is[*plan.Join](n.Logical) {
 				l.explainBuildSide(n, op)

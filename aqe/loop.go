@@ -37,6 +37,9 @@ func (q *Query) newLoop(number int, logical *plan.Node, exchange *plan.Broadcast
 	if conf.DropNullChecks.Get(q.Settings) {
 		logical = l.dropNullChecks(logical)
 	}
+	if conf.AnswerFromFooters.Get(q.Settings) {
+		logical = logical.RewriteUp(l.answerFromFooters)
+	}
 	l.logical = l.improve(logical, q.Settings)
 	physical := q.planner.Plan(l.logical)
 	if number > 0 {

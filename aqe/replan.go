@@ -71,6 +71,7 @@ func (l *loop) attempt(input, current *plan.Node, s *conf.Settings) *attempt {
 }
 
 func (l *loop) prepare(physical *plan.Node, s *conf.Settings) *plan.Node {
+	physical = l.improveAggregates(physical, s)
 	physical = l.planner.With(l.choosePartitions(physical, s)).Prepare(physical, l.root)
 	if stage, ok := plan.As[*plan.Stage](physical); l.exchange == nil || ok && stage.Kind == results.BroadcastStage {
 		return physical

@@ -26,6 +26,11 @@ const (
 	choosePartitions = "ChoosePartitions"
 	spreadJoins      = "SpreadExplodingJoins"
 	dropNullChecks   = "DropNullChecks"
+
+	hashAggregates        = "HashAggregates"
+	aggregateBeforeExpand = "AggregateBeforeExpand"
+	longerAggregates      = "LongerAggregates"
+	answerFromFooters     = "AnswerFromFooters"
 )
 
 // Spark's names for the logical rules, as spark.sql.adaptive.optimizer.excludedRules takes them.
@@ -72,5 +77,9 @@ func Rules() []Rule {
 		{choosePartitions, "Gives a shuffle as many partitions as its estimated size needs.", off(conf.ChoosePartitions.Key), true},
 		{spreadJoins, "Deals out the few rows of a join that makes many pairs of each.", off(conf.SpreadJoins.Key), true},
 		{dropNullChecks, "Drops IS NOT NULL where footers show no NULL, so that a subquery that is used twice runs once.", off(conf.DropNullChecks.Key), true},
+		{hashAggregates, "Hashes the groups where Spark would sort the rows, as for the minimum of a string.", off(conf.HashAggregates.Key), true},
+		{aggregateBeforeExpand, "Aggregates the rows of grouping sets once, and copies only their groups.", off(conf.AggregateBeforeExpand.Key), true},
+		{longerAggregates, "Runs a partial aggregate in fewer tasks when that lets it merge many more rows.", off(conf.LongerAggregates.Key), true},
+		{answerFromFooters, "Takes a whole table's counts, minima and maxima from its Parquet footers.", off(conf.AnswerFromFooters.Key), true},
 	}
 }

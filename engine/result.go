@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"runtime"
 	"slices"
+	"sync"
+	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -79,30 +82,72 @@ func (r *Result) Schema() *arrow.Schema { return source.ArrowSchema(r.fields) }
 
 // Batches returns the rows in Arrow's format. The garbage collector owns their memory, so releasing them is optional.
 func (r *Result) Batches() []arrow.RecordBatch {
-	var batches []arrow.RecordBatch
-	for _, batch := range slices.Concat(r.partitions...) {
-		batches = append(batches, source.ToArrow(r.fields, batch))
+	all := slices.Concat(r.partitions...)
+	batches, workers := make([]arrow.RecordBatch, len(all)), min(len(all), runtime.GOMAXPROCS(0))
+	var group sync.WaitGroup
+	for worker := range workers {
+		group.Go(func() {
+			for i := worker; i < len(all); i += workers {
+				batches[i] = source.ToArrow(r.fields, all[i])
+			}
+		})
 	}
+	group.Wait()
 	return batches
 }
 
 // Rows yields each row with its values written as CAST(... AS STRING) writes them. A nil value is NULL.
 func (r *Result) Rows() iter.Seq[[]*string] {
 	return func(yield func([]*string) bool) {
-		width := len(r.fields)
-		for _, batch := range slices.Concat(r.partitions...) {
-			texts, cells := make([]string, batch.Rows*width), make([]*string, batch.Rows*width)
-			for c, column := range batch.Columns {
-				for row := range batch.Rows {
-					if at := row*width + c; !column.IsNull(row) {
-						texts[at], cells[at] = expr.FormatValue(r.env, column.Type, column.Value(row)), &texts[at]
+		for _, part := range r.Parts() {
+			for row := range part {
+				texts, kept := make([]string, len(row)), make([]*string, len(row))
+				for i, cell := range row {
+					if cell != nil {
+						texts[i], kept[i] = *cell, &texts[i]
 					}
 				}
-			}
-			for row := range batch.Rows {
-				if !yield(cells[row*width : (row+1)*width : (row+1)*width]) {
+				if !yield(kept) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// Parts is Rows for a large result, in stretches that several goroutines may read at once.
+// A part reuses its row and the row's pointers, though not the strings that they lead to.
+func (r *Result) Parts() (parts []iter.Seq[[]*string]) {
+	for _, batch := range slices.Concat(r.partitions...) {
+		parts = append(parts, r.rowsOf(batch))
+	}
+	return parts
+}
+
+func (r *Result) rowsOf(batch *vector.Batch) iter.Seq[[]*string] {
+	return func(yield func([]*string) bool) {
+		const chunkBytes, cellBytes = 32 << 10, 64
+		texts, cells := make([]string, len(r.fields)), make([]*string, len(r.fields))
+		var chunk []byte
+		for row := range batch.Rows {
+			for c, column := range batch.Columns {
+				var text []byte
+				switch cells[c] = &texts[c]; {
+				case column.IsNull(row):
+					cells[c] = nil
+				case column.Type.IsBytes():
+					text = column.BytesAt(row)
+				default:
+					if cap(chunk) < cellBytes {
+						chunk = make([]byte, 0, min(chunkBytes, cellBytes*batch.Rows*len(cells)))
+					}
+					text = expr.AppendText(chunk, r.env, column, row)
+					chunk = text[len(text):]
+				}
+				texts[c] = unsafe.String(unsafe.SliceData(text), len(text)) // neither is ever written again
+			}
+			if !yield(cells) {
+				return
 			}
 		}
 	}

@@ -26,6 +26,12 @@ var presets = map[string]map[string]string{
 		ChoosePartitions.Key:       "true",
 		SpreadJoins.Key:            "true",
 		DropNullChecks.Key:         "true",
+		HashAggregates.Key:         "true",
+		AggregateBeforeExpand.Key:  "true",
+		LongerAggregates.Key:       "true",
+		AnswerFromFooters.Key:      "true",
+		TopThreshold.Key:           "true",
+		RangeJoins.Key:             "true",
 		SkipPartialAggregation.Key: "true",
 		ForceSkewJoin.Key:          "true",
 		// A task whose hash table fits the processor's cache is fastest, and tasks cost next to nothing here.

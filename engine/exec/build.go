@@ -6,6 +6,7 @@ import (
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/plan"
+	"github.com/aqebench/aqebench/engine/source"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 	"github.com/aqebench/aqebench/results"
@@ -45,6 +46,8 @@ type builder struct {
 	stage    int64
 	tasks    []results.Task
 	accounts []*memory.Account
+	// thresholds holds what the top-N that is being built has for its scan.
+	thresholds map[*plan.Scan]source.Predicate
 }
 
 // stageAccount opens an account for what a stage's tasks share. It is closed when the stage ends. No task may call it.

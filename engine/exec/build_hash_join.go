@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/exec/join"
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/memory"
@@ -69,7 +70,9 @@ func (b *builder) buildBroadcastJoin(j *join.Join, streamed *pipeline, held *pla
 	if err != nil {
 		return nil, err
 	}
-	j.Held = held.Output
+	if j.Held = held.Output; conf.RangeJoins.Get(b.Settings) {
+		table = j.Ranged(b.ctx, b.stageAccount(j.Op.Method.String()), table)
+	}
 	marks := j.NewMarks(table)
 	probed := streamed.then(j.Output, func(t *task, input vector.Reader) (vector.Reader, error) {
 		return j.Probe(t.ctx, table, marks, input)

@@ -65,6 +65,9 @@ func (b *builder) buildScan(scan *plan.Scan, filters []*plan.Node, need expr.Col
 			request.Predicates = append(request.Predicates, predicate)
 		}
 	}
+	if threshold, pushed := b.thresholds[scan]; pushed {
+		request.Predicates, b.thresholds = append(request.Predicates, threshold), nil
+	}
 	tasks, err := source.Plan(request)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/exec/mergejoin"
 	"github.com/aqebench/aqebench/engine/exec/sorting"
 	"github.com/aqebench/aqebench/engine/expr"
@@ -37,7 +38,7 @@ func (b *builder) buildSort(n *plan.Node, op *plan.Sort, need expr.ColumnSet) (*
 	if err != nil {
 		return nil, err
 	}
-	sorted := b.sorted(input, keys, len(columns), 0)
+	sorted := b.sorted(input, keys, len(columns), sorting.Limit{})
 	if counts == nil {
 		return sorted, nil
 	}
@@ -74,8 +75,8 @@ func rangeByRange(n *plan.Node, order []plan.SortKey) (*plan.Node, []int) {
 	return n.WithOp(&each), counts
 }
 
-// sorted orders each partition and gives its first columns. A positive limit keeps only so many rows.
-func (b *builder) sorted(input *pipeline, keys sorting.Keys, columns int, limit int64) *pipeline {
+// sorted orders each partition and gives its first columns. A limit keeps only so many rows.
+func (b *builder) sorted(input *pipeline, keys sorting.Keys, columns int, limit sorting.Limit) *pipeline {
 	p := &pipeline{partitions: input.partitions, columns: input.columns[:columns], open: func(t *task, partition int) (vector.Reader, error) {
 		reader, err := input.open(t, partition)
 		if err != nil {
@@ -87,8 +88,8 @@ func (b *builder) sorted(input *pipeline, keys sorting.Keys, columns int, limit 
 		}
 		return sorting.NewReader(t.ctx, reader, options, t.account("Sort")), nil
 	}}
-	if limit > 0 {
-		return p.limited(limit, 0)
+	if limit.Rows > 0 {
+		return p.limited(limit.Rows, 0)
 	}
 	return p
 }
@@ -96,11 +97,16 @@ func (b *builder) sorted(input *pipeline, keys sorting.Keys, columns int, limit 
 func (b *builder) buildTopK(n *plan.Node, op *plan.TopK, need expr.ColumnSet) (*pipeline, error) {
 	list := need.Keep(op.List)
 	columns := expr.Used(list...).Keep(n.Child().Output)
+	limit := sorting.Limit{Rows: max(op.N, 1)}
+	if conf.TopThreshold.Get(b.Settings) {
+		if t := b.pushThreshold(n.Child(), op.Order, limit.Rows); t != nil {
+			limit.Reached = t.tighten
+		}
+	}
 	input, keys, err := b.buildKeyed(n.Child(), columns, op.Order)
 	if err != nil {
 		return nil, err
 	}
-	limit := max(op.N, 1)
 	if input.partitions != 1 {
 		if input, err = b.concatenated("TakeOrderedAndProject", b.sorted(input, keys, len(input.columns), limit)); err != nil {
 			return nil, err

@@ -106,7 +106,7 @@ func (b *builder) sortedByRowHash(input *pipeline) *pipeline {
 			return &out, nil
 		}}, nil
 	})
-	return b.sorted(hashed, sorting.Keys{{Column: width}}, width, 0)
+	return b.sorted(hashed, sorting.Keys{{Column: width}}, width, sorting.Limit{})
 }
 
 // blockRanges says what each task reads of a shuffle.

@@ -102,6 +102,16 @@ type Expand struct {
 	Columns     []*expr.Expr
 }
 
+// InCopy returns an expression over the output as one over the input, for the rows of one projection.
+func (o *Expand) InCopy(nth int, e *expr.Expr) *expr.Expr {
+	return e.Unaliased().Replace(func(part *expr.Expr) *expr.Expr {
+		if part.Kind != expr.Column {
+			return nil
+		}
+		return o.Projections[nth][expr.Position(o.Columns, part.ID)].Unaliased()
+	})
+}
+
 func (o *Expand) output([]*Node) []*expr.Expr { return o.Columns }
 func (o *Expand) mapped(m *mapper) Op {
 	projections := make([][]*expr.Expr, len(o.Projections))

@@ -133,13 +133,14 @@ func newPhase(keys []*expr.Expr, grouped bool, calls []plan.AggregateCall) *plan
 		switch {
 		case expr.KeepsObjectState(call.Func):
 			phase.Method = plan.ObjectHashAggregate
-		case phase.Method == plan.HashAggregate && slices.ContainsFunc(call.Buffers, variesInLength):
+		case phase.Method == plan.HashAggregate && VariesInLength(call):
 			phase.Method = plan.SortAggregate
 		}
 	}
 	return phase
 }
 
-func variesInLength(column *expr.Expr) bool {
-	return column.Type.IsBytes() || column.Type.Kind == types.Array
+// VariesInLength reports whether a call's state has no fixed size, which keeps it out of Spark's hash table.
+func VariesInLength(call plan.AggregateCall) bool {
+	return slices.ContainsFunc(call.Buffers, func(column *expr.Expr) bool { return column.Type.IsBytes() || column.Type.Kind == types.Array })
 }

@@ -37,7 +37,9 @@ type layout struct {
 	coalesced []results.BlockRange
 }
 
-func layoutOf(p plan.Partitioning) layout { return layout{p.Kind, termsOf(p.Keys), p.Count, p.Coalesced} }
+func layoutOf(p plan.Partitioning) layout {
+	return layout{p.Kind, termsOf(p.Keys), p.Count, p.Coalesced}
+}
 
 // properties is what is known of how a physical node's rows lie.
 type properties struct {

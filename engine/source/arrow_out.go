@@ -57,7 +57,7 @@ func arrowType(t types.Type) arrow.DataType {
 	return arrow.Null
 }
 
-// ToArrow copies a batch into memory that the garbage collector owns, so releasing the result is optional.
+// ToArrow converts a batch that will not change, sharing its memory where the layouts agree. Releasing the result is optional.
 // Arrow's offsets limit a string column to 2 GB a batch.
 func ToArrow(fields []types.Field, b *vector.Batch) arrow.RecordBatch {
 	columns := make([]arrow.Array, len(fields))
@@ -91,16 +91,12 @@ func arrowData(t types.Type, v *vector.Vector) arrow.ArrayData {
 		buffers[1] = decimalsOf(v)
 	case types.String, types.Binary:
 		offsets := offsetsOf(v)
-		bytes := make([]byte, offsets[v.Len()])
-		for i, span := range v.Spans() {
-			copy(bytes[offsets[i]:offsets[i+1]], v.Bytes[span.Start:])
-		}
-		buffers = append(buffers[:1], bufferOf(offsets), bufferOf(bytes))
+		buffers = append(buffers[:1], bufferOf(offsets), bufferOf(bytesInOrder(v, offsets)))
 	case types.Array:
 		buffers[1] = bufferOf(offsetsOf(v))
 		children = []arrow.ArrayData{arrowData(t.Elem(), elementsInOrder(v))}
 	default:
-		buffers[1] = narrowed[int64](v.Slots)
+		buffers[1] = bufferOf(v.Slots)
 	}
 	nulls := 0
 	for _, null := range v.Nulls {
@@ -125,7 +121,7 @@ func bitmapOf[T comparable](values []T, set T) *memory.Buffer {
 	return bufferOf(bitmap)
 }
 
-func narrowed[To int8 | int16 | int32 | int64 | float32, From int64 | float64](values []From) *memory.Buffer {
+func narrowed[To int8 | int16 | int32 | float32, From int64 | float64](values []From) *memory.Buffer {
 	converted := make([]To, len(values))
 	for i, value := range values {
 		converted[i] = To(value)
@@ -152,6 +148,21 @@ func offsetsOf(v *vector.Vector) []int32 {
 		}
 	}
 	return offsets
+}
+
+func bytesInOrder(v *vector.Vector, offsets []int32) []byte {
+	inOrder := true
+	for i, span := range v.Spans() {
+		inOrder = inOrder && span.Start == uint32(offsets[i])
+	}
+	if inOrder {
+		return v.Bytes[:offsets[v.Len()]]
+	}
+	bytes := make([]byte, offsets[v.Len()])
+	for i, span := range v.Spans() {
+		copy(bytes[offsets[i]:offsets[i+1]], v.Bytes[span.Start:])
+	}
+	return bytes
 }
 
 func elementsInOrder(arrays *vector.Vector) *vector.Vector {

@@ -28,6 +28,8 @@ type Predicate struct {
 	Cond *expr.Expr
 	// Bounds, if set, encloses the values of Columns[0] that can pass, and says that NULL cannot.
 	Bounds func() (lo, hi types.Value, ok bool)
+	// Implied, if set, gives a condition that every row which can pass from now on meets.
+	Implied func() *expr.Expr
 	// New is called once a task. It may be nil if Cond is set.
 	New func() (Selector, error)
 }

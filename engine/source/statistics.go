@@ -73,7 +73,7 @@ func HasNoNulls(t plan.Table, field int) bool {
 
 // ColumnStatistics are estimates for planning. No result may depend on them.
 type ColumnStatistics struct {
-	// Min and Max are set if HasRange. A floating-point column's Max is always NaN.
+	// Min and Max are set if HasRange. A floating-point column's Max is NaN unless the files rule that out.
 	Min, Max types.Value
 	HasRange bool
 	// Nulls and Distinct are -1 if there is nothing to go by.

@@ -33,6 +33,9 @@ func (j judge) predicate(p Predicate) verdict {
 			}
 		}
 	}
+	if p.Implied != nil {
+		return min(perhaps, j.condition(p.Implied()))
+	}
 	if p.Cond == nil {
 		return perhaps
 	}

@@ -76,7 +76,9 @@ type Column struct {
 type Result struct {
 	Columns []Column
 	// Rows yields each row as text, nil standing for NULL. It can be ranged over again, and may reuse a row's memory.
-	Rows  iter.Seq[[]*string]
+	Rows iter.Seq[[]*string]
+	// Parts, if set, is Rows in stretches that several goroutines may read at once.
+	Parts []iter.Seq[[]*string]
 	Query results.Query
 	// Plan is the plan as Spark prints it after the run, both final and initial.
 	Plan string

@@ -65,7 +65,7 @@ func (s localSession) Run(ctx context.Context, script string, opts Options) iter
 				yield(nil, err)
 				return
 			}
-			result := &Result{Rows: got.Rows(), Query: got.Query, Plan: got.Plan(), Replay: got.Replay}
+			result := &Result{Rows: got.Rows(), Parts: got.Parts(), Query: got.Query, Plan: got.Plan(), Replay: got.Replay}
 			for _, column := range got.Columns {
 				result.Columns = append(result.Columns, Column{Name: column.Name, Type: column.Type})
 			}

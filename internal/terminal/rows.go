@@ -1,10 +1,11 @@
 package terminal
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -16,9 +17,11 @@ import (
 func Rows(r *backend.Result, limit int) string {
 	var rows [][]string
 	total := 0
-	for row := range r.Rows {
-		if total++; total <= limit {
-			rows = append(rows, Texts(row))
+	for _, part := range partsOf(r) {
+		for row := range part {
+			if total++; total <= limit {
+				rows = append(rows, Texts(row))
+			}
 		}
 	}
 	header := make([]string, len(r.Columns))
@@ -39,6 +42,13 @@ func Rows(r *backend.Result, limit int) string {
 	return out + fmt.Sprintf("%d rows\n", total)
 }
 
+func partsOf(r *backend.Result) []iter.Seq[[]*string] {
+	if r.Parts == nil {
+		return []iter.Seq[[]*string]{r.Rows}
+	}
+	return r.Parts
+}
+
 // Texts returns a row's values, with the word NULL for those that are missing.
 func Texts(row []*string) []string {
 	texts := make([]string, len(row))
@@ -57,23 +67,66 @@ func isNumeric(sqlType string) bool {
 // WriteCSV writes the rows, if asked under a header. As in Spark, NULL is an empty field and an empty string is "",
 // a difference that encoding/csv cannot write.
 func WriteCSV(w io.Writer, r *backend.Result, withHeader bool) error {
-	out := bufio.NewWriterSize(w, 1<<16)
 	header := make([]*string, len(r.Columns))
 	for i := range r.Columns {
 		header[i] = &r.Columns[i].Name
 	}
-	var line []byte
-	if withHeader {
-		line = appendCSV(nil, header)
+	if _, err := w.Write(appendCSV(nil, header)); err != nil {
+		return err
 	}
-	for row := range r.Rows {
-		if _, err := out.Write(line); err != nil {
+	return writeRows(w, r, 0, appendCSV)
+}
+
+// writeRows encodes the result's parts side by side and writes them in order, less the very first skip bytes.
+func writeRows(w io.Writer, r *backend.Result, skip int, appendRow func([]byte, []*string) []byte) error {
+	parts := partsOf(r)
+	ahead := make([]chan []byte, min(len(parts), 2*runtime.GOMAXPROCS(0)))
+	start := func(part int, text []byte) {
+		if part < len(parts) {
+			go func() {
+				for row := range parts[part] {
+					text = appendRow(text, row)
+				}
+				ahead[part%len(ahead)] <- text
+			}()
+		}
+	}
+	for part := range ahead {
+		ahead[part] = make(chan []byte, 1)
+		start(part, nil)
+	}
+	for part := range parts {
+		text := <-ahead[part%len(ahead)]
+		skipped := min(skip, len(text))
+		if _, err := w.Write(text[skipped:]); err != nil {
 			return err
 		}
-		line = appendCSV(line[:0], row)
+		skip -= skipped
+		start(part+len(ahead), text[:0])
 	}
-	_, _ = out.Write(line) // Flush reports its error.
-	return out.Flush()
+	return nil
+}
+
+// The bytes that a value cannot hold as they are.
+const specialInCSV, specialInJSON = 1, 2
+
+var specials = func() (kinds [256]uint8) {
+	for c := range kinds {
+		if strings.ContainsRune(",\"\r\n", rune(c)) {
+			kinds[c] |= specialInCSV
+		}
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			kinds[c] |= specialInJSON
+		}
+	}
+	return kinds
+}()
+
+func specialsIn(text string) (kinds uint8) {
+	for i := range len(text) {
+		kinds |= specials[text[i]]
+	}
+	return kinds
 }
 
 func appendCSV(line []byte, row []*string) []byte {
@@ -83,7 +136,7 @@ func appendCSV(line []byte, row []*string) []byte {
 		}
 		switch {
 		case value == nil:
-		case *value == "" || strings.ContainsAny(*value, ",\"\r\n"):
+		case *value == "" || specialsIn(*value)&specialInCSV != 0:
 			line = append(append(append(line, '"'), strings.ReplaceAll(*value, `"`, `""`)...), '"')
 		default:
 			line = append(line, *value...)
@@ -123,23 +176,19 @@ func WriteJSON(w io.Writer, r *backend.Result) error {
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriterSize(w, 1<<16)
-	fmt.Fprintf(out, `%s,"rows":[`, head[:len(head)-1])
-	var line []byte
-	for row := range r.Rows {
-		line = appendJSON(line, row)
-		if _, err := out.Write(line); err != nil {
-			return err
-		}
-		line = append(line[:0], ',')
+	if _, err := fmt.Fprintf(w, `%s,"rows":[`, head[:len(head)-1]); err != nil {
+		return err
 	}
-	fmt.Fprintln(out, "]}")
-	return out.Flush()
+	if err := writeRows(w, r, len(","), appendJSON); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(w, "]}")
+	return err
 }
 
-// appendJSON leaves to encoding/json, which allocates, only the values that need escapes.
+// appendJSON starts with a comma. It leaves to encoding/json, which allocates, only the values that need escapes.
 func appendJSON(line []byte, row []*string) []byte {
-	line = append(line, '[')
+	line = append(line, ",["...)
 	for i, value := range row {
 		if i > 0 {
 			line = append(line, ',')
@@ -147,7 +196,7 @@ func appendJSON(line []byte, row []*string) []byte {
 		switch {
 		case value == nil:
 			line = append(line, "null"...)
-		case strings.ContainsFunc(*value, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }):
+		case specialsIn(*value)&specialInJSON != 0:
 			encoded, _ := json.Marshal(*value) // A string always encodes.
 			line = append(line, encoded...)
 		default:

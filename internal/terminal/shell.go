@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -87,9 +88,13 @@ func (s *Shell) notes() io.Writer {
 }
 
 func (s *Shell) print(ctx context.Context, r backend.Result) (err error) {
-	rows := r.Rows
-	r.Rows = func(yield func([]*string) bool) {
-		rows(func(row []*string) bool { return ctx.Err() == nil && yield(row) })
+	r.Parts = slices.Clone(partsOf(&r))
+	for i, part := range r.Parts {
+		r.Parts[i] = func(yield func([]*string) bool) {
+			if ctx.Err() == nil {
+				part(yield)
+			}
+		}
 	}
 	switch {
 	case len(r.Columns) == 0:

@@ -26,14 +26,19 @@ type Options struct {
 	MaySkip bool
 	// NewAccount opens an account that lasts at most as long as the task.
 	NewAccount func() *memory.Account
+
+	// siblings is how many phases share the memory of one.
+	siblings int
 }
 
 const (
 	// flushBytes is the size at which a phase that may repeat groups gives those that it has, so that they stay in cache.
-	flushBytes = 16 << 20
-	// A phase that has more than skipShare groups for each of its first skipAfter rows is not worth its hashing.
-	skipAfter = 100_000
-	skipShare = 0.8
+	// While rows keep coming back to its older groups, it goes on up to mostFlushBytes.
+	flushBytes, mostFlushBytes = 16 << 20, 128 << 20
+	// A phase is not worth its hashing if it has more than skipEarlyShare groups for each of its first skipAfter rows,
+	// which means over a million in all, or more than skipShare when it is full.
+	skipAfter                 = 100_000
+	skipEarlyShare, skipShare = 0.95, 0.8
 )
 
 // Columns returns what the batches of New hold: the keys, and then each call's result or buffers. The operator's List is built from them.
@@ -173,10 +178,10 @@ func (p *phase) consume() error {
 		return err
 	}
 	p.rows += b.Rows
-	return p.makeRoom()
+	return p.makeRoom(ids)
 }
 
-func (p *phase) makeRoom() error {
+func (p *phase) makeRoom(ids []int32) error {
 	held := p.account.Held()
 	if p.op.Grouped || p.SparkSizes {
 		if p.account.ShouldSpill(held) { // arrays grow by doubling
@@ -184,11 +189,21 @@ func (p *phase) makeRoom() error {
 		}
 		return nil
 	}
-	p.full = held > min(flushBytes, p.account.Share())
-	if p.MaySkip && (p.full || p.rows >= skipAfter) && float64(p.groups.Len()) > skipShare*float64(p.rows) {
+	p.full = held > min(mostFlushBytes, p.account.Share()/int64(max(p.siblings, 1))) || held > flushBytes && !revisits(ids, p.groups.Len())
+	share := float64(p.groups.Len()) / float64(p.rows)
+	if p.MaySkip && (p.full && share > skipShare || p.rows >= skipAfter && share > skipEarlyShare) {
 		p.full, p.skipping = true, true
 	}
 	return nil
+}
+
+// revisits reports whether a fair part of a batch belongs to the older half of the groups.
+func revisits(ids []int32, groups int) bool {
+	old := 0
+	for _, id := range ids {
+		old += bit(int(id) < groups/2)
+	}
+	return old >= len(ids)/8
 }
 
 // give returns the next groups. With asBuffers, every call gives its buffers whatever its mode.

@@ -29,6 +29,7 @@ type bag struct {
 	decoded         *vector.Vector
 	counts          []int64
 	members         []int32
+	samples         weightedKeys
 }
 
 // bag attaches a bag of the call's first argument, each value weighing as much as the weight argument says, if one is given.

@@ -105,7 +105,11 @@ func (s *best) add(args []*vector.Vector, groups []int32) error {
 	v, kept := args[0], &s.value.Vector
 	// As in Spark, a tie leaves min and max as they are, and gives min_by and max_by the later row.
 	enough := bit(s.fellow == nil)
+	floating, floats, keptFloats, sign := v.Type.IsFloating(), v.Floats(), kept.Floats(), float64(s.sign)
 	for i, g := range groups {
+		if floating && sign*floats[i] < sign*keptFloats[g] && !kept.Nulls[g] { // the usual case, without a call
+			continue
+		}
 		if kept.Nulls[g] || s.sign*compare(v, i, kept, int(g)) >= enough {
 			if s.value.set(g, v, i); s.fellow != nil {
 				s.fellow.set(g, args[1], i)

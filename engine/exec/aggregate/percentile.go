@@ -18,15 +18,31 @@ type sample struct{ key, weight int64 }
 // flipNegative turns the bits of a double into an integer of the same order, and back.
 func flipNegative(slot int64) int64 { return slot ^ slot>>63&math.MaxInt64 }
 
+// ranking finds the keys that would stand at two positions, the same or neighbours, if a group's values were sorted.
+type ranking interface {
+	at(lower, higher int64) (low, high int64)
+}
+
+// rankable is a percentile's state.
+type rankable interface {
+	buffers(from, to int) ([]*vector.Vector, error)
+	// ranking also returns the number of the group's values. It is valid until the next call.
+	ranking(g int) (int64, ranking)
+}
+
 func (b *builder) percentile(discrete bool) function {
 	const frequencyArgument = 2
-	s := b.bag(b.set.sparkSizes && !b.final, true, frequencyArgument)
+	var s rankable
+	if b.set.sparkSizes || len(b.call.Args) > frequencyArgument {
+		s = b.bag(b.set.sparkSizes && !b.final, true, frequencyArgument)
+	} else {
+		s = attach(b, b.gate(notNull, b.args[0]), "keys", &keyList{account: b.set.account, merging: b.merging}, b.args[0])
+	}
 	t, shares := b.call.Type, []types.Value{b.call.Args[1].Value}
 	if t.Kind == types.Array {
 		t, shares = t.Elem(), shares[0].Elems
 	}
 	var out, arrays vector.Buffer
-	var samples []sample
 	return function{s.buffers, func(from, to int) (*vector.Vector, error) {
 		out.Reset(t, (to-from)*len(shares))
 		result := &out
@@ -37,13 +53,13 @@ func (b *builder) percentile(discrete bool) function {
 			}
 		}
 		for g := from; g < to; g++ {
-			var total int64
-			if samples, total = s.samples(samples, g); total == 0 || len(shares) == 0 {
+			total, ranked := s.ranking(g)
+			if total == 0 || len(shares) == 0 {
 				result.AddNulls()[g-from] = true
 				continue
 			}
 			for i, share := range shares {
-				value, at := percentileOf(samples, total, share.Float(), discrete, s.values().Type), (g-from)*len(shares)+i
+				value, at := percentileOf(ranked, total, share.Float(), discrete, b.call.Args[0].Type), (g-from)*len(shares)+i
 				if out.Slots[at] = int64(value); t.IsFloating() {
 					out.Floats()[at] = value
 				}
@@ -53,27 +69,40 @@ func (b *builder) percentile(discrete bool) function {
 	}}
 }
 
-// samples returns a group's entries, in the memory of all, and their total weight.
-func (s *bag) samples(all []sample, g int) (_ []sample, total int64) {
+func (s *bag) ranking(g int) (total int64, _ ranking) {
 	entries, values := s.of(g), s.values()
-	all = memory.Resize(s.account, all, len(entries))
+	s.samples = memory.Resize(s.account, s.samples, len(entries))
 	for i, entry := range entries {
-		key := values.Slots[entry]
-		if t := values.Type; t.IsWide() {
-			wide := decimal.Int{Hi: values.High(int(entry)), Lo: uint64(key)}
-			key = flipNegative(types.FloatValue(decimal.Float(wide, int(t.Scale), 64)).Int)
-		} else if t.IsFloating() {
-			if key = flipNegative(key); math.IsNaN(values.Floats()[entry]) {
-				key = math.MaxInt64
-			}
-		}
-		all[i] = sample{key, s.weights[entry]}
-		total += all[i].weight
+		s.samples[i] = sample{keyOf(values, int(entry)), s.weights[entry]}
+		total += s.weights[entry]
 	}
-	return all, total
+	return total, &s.samples
 }
 
-// valueOf is the reverse of what samples does to a value of type t.
+type weightedKeys []sample
+
+func (samples *weightedKeys) at(lower, higher int64) (low, high int64) {
+	if low = keyAt(*samples, lower); higher == lower {
+		return low, low
+	}
+	return low, keyAt(*samples, higher)
+}
+
+// keyOf returns an integer that orders as a value does.
+func keyOf(v *vector.Vector, row int) int64 {
+	switch key := v.Slots[row]; {
+	case v.Type.IsFloating() && math.IsNaN(v.Floats()[row]):
+		return math.MaxInt64
+	case v.Type.IsFloating():
+		return flipNegative(key)
+	case v.Type.IsWide():
+		return flipNegative(types.FloatValue(decimal.Float(decimal.Int{Hi: v.High(row), Lo: uint64(key)}, int(v.Type.Scale), 64)).Int)
+	default:
+		return key
+	}
+}
+
+// valueOf is the reverse of keyOf for a value of type t.
 func valueOf(key int64, t types.Type) float64 {
 	if t.IsFloating() || t.IsWide() {
 		return math.Float64frombits(uint64(flipNegative(key)))
@@ -81,17 +110,13 @@ func valueOf(key int64, t types.Type) float64 {
 	return decimal.Float(decimal.From64(key), int(t.Scale), 64)
 }
 
-func percentileOf(samples []sample, total int64, share float64, discrete bool, t types.Type) float64 {
-	if discrete {
-		return valueOf(keyAt(samples, max(0, int64(math.Ceil(float64(total)*share))-1)), t)
-	}
+func percentileOf(ranked ranking, total int64, share float64, discrete bool, t types.Type) float64 {
 	position := float64(float64(total-1) * share)
-	lower, higher := math.Floor(position), math.Ceil(position)
-	low := keyAt(samples, int64(lower))
-	if lower == higher {
-		return valueOf(low, t)
+	if discrete {
+		position = max(0, math.Ceil(float64(total)*share)-1)
 	}
-	high := keyAt(samples, int64(higher))
+	lower, higher := math.Floor(position), math.Ceil(position)
+	low, high := ranked.at(int64(lower), int64(higher))
 	if low == high {
 		return valueOf(low, t)
 	}
@@ -102,8 +127,7 @@ func percentileOf(samples []sample, total int64, share float64, discrete bool, t
 // It narrows them by quickselect, and sorts what is left when they are few or the pivots have been unlucky.
 func keyAt(samples []sample, position int64) int64 {
 	for rounds := 2 * bits.Len(uint(len(samples))); len(samples) > 8 && rounds > 0; rounds-- {
-		a, b, c := samples[0].key, samples[len(samples)/2].key, samples[len(samples)-1].key
-		pivot := max(min(a, b), min(max(a, b), c))
+		pivot := medianOf(samples[0].key, samples[len(samples)/2].key, samples[len(samples)-1].key)
 		count, weight := moveToFront(samples, pivot, 0)
 		if count == 0 {
 			if count, weight = moveToFront(samples, pivot, 1); position < weight {

@@ -6,12 +6,13 @@ import (
 	"github.com/aqebench/aqebench/engine/vector"
 )
 
-// addressing is how a Groups finds a key. It moves between the first two as ranges and counts change, and never leaves the last.
+// addressing is how a Groups finds a key. It moves between the first three as ranges and counts change, and never leaves the last.
 type addressing uint8
 
 const (
 	direct addressing = iota // the packed keys index an array
 	packed                   // the packed keys are the directory's tags, so nothing is compared
+	wide                     // the packed keys become hashes that no others have, so only their lower halves are compared
 	hashed                   // any keys
 )
 
@@ -28,6 +29,7 @@ type Groups struct {
 	interners []*interner // for the keys that are strings
 	array     []int32     // id+1 by packed keys
 	directory directory
+	lows      []uint32 // by id, the half of the hash that is not its tag
 	// filling says that the last batch brought new keys, so the next probably will.
 	filling bool
 
@@ -133,6 +135,8 @@ func (g *Groups) assignByDirectory(keys []*vector.Vector) {
 	g.candidates(d, g.ids)
 	if g.mode == hashed {
 		g.verify(g.ids, keys, g.keys.Columns)
+	} else if g.mode == wide {
+		g.verifyLows()
 	}
 	g.rows = missing(g.rows, g.ids)
 	for _, row := range g.rows {
@@ -142,7 +146,9 @@ func (g *Groups) assignByDirectory(keys []*vector.Vector) {
 			if entry == 0 {
 				g.ids[row] = known + int32(len(g.fresh))
 				d.entries[at] = entryOf(hash, g.ids[row])
-				g.fresh = append(g.fresh, row)
+				if g.fresh = append(g.fresh, row); g.mode == wide {
+					g.lows[g.ids[row]] = uint32(hash)
+				}
 				break
 			}
 			if sameTag(entry, hash) && (g.mode == packed || g.isGroup(keys, row, idOf(entry))) {
@@ -153,8 +159,24 @@ func (g *Groups) assignByDirectory(keys []*vector.Vector) {
 	}
 }
 
+// verifyLows turns into wrongKey each id whose group has another hash, and makes room for the batch's new groups.
+func (g *Groups) verifyLows() {
+	g.lows = memory.Grow(g.account, g.lows[:g.Len()], len(g.ids))[:g.Len()+len(g.ids)]
+	ids, lows := g.ids, g.lows
+	for i, hash := range g.hashes[:len(ids)] {
+		id := ids[i]
+		if lows[max(id, 0)] != uint32(hash) {
+			id = wrongKey
+		}
+		ids[i] = id
+	}
+}
+
 // isGroup reports whether a row has the keys of a group, which may have begun in this batch.
 func (g *Groups) isGroup(keys []*vector.Vector, row, id int32) bool {
+	if g.mode == wide {
+		return g.lows[id] == uint32(g.hashes[row])
+	}
 	if known := int32(g.Len()); id >= known {
 		return equalRow(keys, row, keys, g.fresh[id-known])
 	}
@@ -163,12 +185,17 @@ func (g *Groups) isGroup(keys []*vector.Vector, row, id int32) bool {
 
 // finishHashes leaves in g.hashes what the directory wants. Unless the mode is hashed, they hold the packed keys.
 func (g *Groups) finishHashes(keys []*vector.Vector) {
-	if g.mode == hashed {
+	switch hashes := g.hashes; g.mode {
+	case hashed:
 		g.hash(keys, keys[0].Len())
-		return
-	}
-	for i, word := range g.hashes {
-		g.hashes[i] = scramble(word)
+	case wide:
+		for i, word := range hashes {
+			hashes[i] = scrambleWide(word)
+		}
+	default:
+		for i, word := range hashes {
+			hashes[i] = scramble(word)
+		}
 	}
 }
 
@@ -224,6 +251,8 @@ func (g *Groups) rebuild(keys []*vector.Vector) {
 	switch {
 	case !g.widen(keys):
 		g.mode = hashed
+	case g.packedBits() > tagBits:
+		g.mode, g.lows = wide, memory.Resize(g.account, g.lows, g.Len())
 	case g.suitsArray(keys[0].Len()):
 		g.mode, g.array = direct, memory.AllocZeroed[int32](g.account, 1<<g.packedBits())
 	default:
@@ -252,11 +281,13 @@ func (g *Groups) reindex(stored []*vector.Vector, firstID int32) {
 	}
 	g.finishHashes(stored)
 	for i, hash := range g.hashes {
-		g.directory.place(entryOf(hash, firstID+int32(i)))
+		if g.directory.place(entryOf(hash, firstID+int32(i))); g.mode == wide {
+			g.lows[int(firstID)+i] = uint32(hash)
+		}
 	}
 }
 
-// widen makes the fields hold the stored keys and the batch, and reports whether they still pack into a tag.
+// widen makes the fields hold the stored keys and the batch, and reports whether they still pack into a word.
 func (g *Groups) widen(keys []*vector.Vector) bool {
 	for c, key := range keys {
 		if _, ok := g.integers(c, key); !ok {

@@ -7,8 +7,11 @@ import (
 	"github.com/aqebench/aqebench/engine/internal/simd"
 )
 
-// maxPackedBits is the widest packed key that a directory's tag can stand for.
-const maxPackedBits = 32
+const (
+	// tagBits is the widest packed key that a directory's tag can stand for.
+	tagBits       = 32
+	maxPackedBits = 62
+)
 
 // field is one key's stretch of bits in a packed word: its distance from base, and above that a bit for NULL if it has had one.
 type field struct {
@@ -103,4 +106,10 @@ func scramble(word uint64) uint64 {
 	x := uint32(word) * 0x9e3779b1
 	x ^= x >> 15
 	return uint64(x*0x85ebca6b) << 32
+}
+
+// scrambleWide turns a packed word into a hash that no other packed word has.
+func scrambleWide(word uint64) uint64 {
+	word *= hashFactor
+	return (word ^ word>>32) * hashSeed
 }

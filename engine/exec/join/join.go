@@ -67,6 +67,7 @@ type Table struct {
 	Index *hashtable.Index
 	// HasNullKey says that some row has a NULL among its keys.
 	HasNullKey bool
+	ranges     *ranges
 }
 
 // maxDictRows is the largest shared table whose strings go on as dictionary codes, which speeds up grouping by them.

@@ -151,6 +151,8 @@ func (m *matches) dropMarked(marks Marks) {
 func (m *matches) rowsAt(places []int32) []int32 {
 	if index := m.table.Index; index != nil && index.Rows != nil {
 		vector.Gather(places, index.Rows, places)
+	} else if m.table.ranges != nil {
+		vector.Gather(places, m.table.ranges.order, places)
 	}
 	return places
 }

@@ -13,14 +13,15 @@ import (
 // probe joins one stream to a table.
 type probe struct {
 	*Join
-	ctx     context.Context
-	input   vector.Reader
-	role    role
-	table   *Table
-	marks   Marks
-	matches *matches
-	keys    *expr.Projector
-	output  *gatherer
+	ctx      context.Context
+	input    vector.Reader
+	role     role
+	table    *Table
+	marks    Marks
+	matches  *matches
+	narrower *narrower
+	keys     *expr.Projector
+	output   *gatherer
 
 	cond        *expr.Selector
 	condInput   *gatherer
@@ -50,6 +51,11 @@ func (j *Join) Probe(ctx context.Context, t *Table, marks Marks, input vector.Re
 	var err error
 	if p.keys, err = expr.NewProjector(j.Env, j.Op.Keys[side], j.Streamed); err != nil {
 		return nil, err
+	}
+	if t.ranges != nil {
+		if p.narrower, err = j.newNarrower(t.ranges); err != nil {
+			return nil, err
+		}
 	}
 	if cond := j.Op.Cond; cond != nil {
 		columns := expr.Used(cond).Keep(slices.Concat(j.Streamed, j.Held))
@@ -120,10 +126,16 @@ func (p *probe) start() error {
 	if p.role == ifMatched || p.role == ifUnmatched || p.role == flagged {
 		return p.decide(keys.Columns)
 	}
-	if p.matches.find(keys.Columns, p.batch.Rows); p.role == consulted && p.cond == nil {
+	if p.find(keys.Columns); p.role == consulted && p.cond == nil {
 		p.matches.dropMarked(p.marks)
 	}
 	return p.advance()
+}
+
+func (p *probe) find(keys []*vector.Vector) {
+	if p.matches.find(keys, p.batch.Rows); p.narrower != nil {
+		p.narrower.narrow(p.batch, p.matches)
+	}
 }
 
 // advance works on the batch's next pairs.
@@ -272,7 +284,7 @@ func (p *probe) decide(keys []*vector.Vector) error {
 // findFirstMatches tries a few pairs of every undecided row in each round, so that a row stops soon after its first match.
 func (p *probe) findFirstMatches(keys []*vector.Vector) error {
 	m := p.matches
-	for m.find(keys, p.batch.Rows); len(m.rows) > 0 && p.ctx.Err() == nil; m.dropSettled(p.matched) {
+	for p.find(keys); len(m.rows) > 0 && p.ctx.Err() == nil; m.dropSettled(p.matched) {
 		quota := max(1, p.BatchRows/len(m.rows))
 		if p.condCanFail {
 			quota = 1 // a pair after the first match must not fail the query

@@ -17,7 +17,7 @@ func (p *prefixer) of(keys Keys, b *vector.Batch) []uint64 {
 		p.rows, p.words = rowNumbers(make([]int32, b.Rows)), make([]uint64, b.Rows)
 	}
 	if len(keys) > 0 {
-		keys[0].prefixes(p.words, b.Columns[keys[0].Column], p.rows[:b.Rows])
+		keys[0].Prefixes(p.words, b.Columns[keys[0].Column], p.rows[:b.Rows])
 	}
 	return p.words[:b.Rows]
 }

@@ -16,11 +16,18 @@ type Options struct {
 	Columns []types.Type
 	// Output is how many of the first columns the sort gives; the rest are only keys.
 	Output int
-	// Limit, if positive, says that only so many of the first rows are wanted. More may come.
-	Limit int64
+	Limit  Limit
 	// ExpectedRows, if known, saves moving the rows as they pile up.
 	ExpectedRows int64
 	BatchRows    int
+}
+
+// Limit says that only the first rows are wanted. More may come.
+type Limit struct {
+	// Rows is how many, or 0 for all.
+	Rows int64
+	// Reached, if set, hears from time to time the first key of the last row that is wanted so far.
+	Reached func(types.Value)
 }
 
 // mostBuffered keeps row numbers and strings' offsets within 32 bits.
@@ -105,14 +112,14 @@ func (s *sorter) sort() {
 	memory.Free(s.account, s.order)
 	s.order, s.next = s.Keys.Order(s.ctx, &s.rows.Batch, s.account), 0
 	s.inOrder = slices.IsSorted(s.order)
-	if s.Limit > 0 {
-		s.order = s.order[:min(int64(len(s.order)), s.Limit)]
+	if s.Limit.Rows > 0 {
+		s.order = s.order[:min(int64(len(s.order)), s.Limit.Rows)]
 	}
 }
 
 func (s *sorter) load() error {
 	// Half as much again is left for strings.
-	if size := s.ExpectedRows * int64(12*len(s.Columns)+bytesPerRow); s.Limit == 0 && size < mostBuffered && !s.account.ShouldSpill(size) {
+	if size := s.ExpectedRows * int64(12*len(s.Columns)+bytesPerRow); s.Limit.Rows == 0 && size < mostBuffered && !s.account.ShouldSpill(size) {
 		s.rows.Reserve(int(s.ExpectedRows))
 	}
 	for {
@@ -157,7 +164,7 @@ func (s *sorter) add(batch *vector.Batch) error {
 	} else {
 		err = s.rows.Append(batch)
 	}
-	if err == nil && s.Limit > 0 && int64(s.rows.Rows)/2 >= max(s.Limit, fewestTrimmed) {
+	if err == nil && s.Limit.Rows > 0 && int64(s.rows.Rows)/2 >= max(s.Limit.Rows, fewestTrimmed) {
 		return s.trim()
 	}
 	return err
@@ -177,6 +184,9 @@ func (s *sorter) trim() error {
 	s.rows = kept
 	if s.cutoff == nil {
 		s.cutoff = &cutoff{keys: s.Keys, row: vector.NewBatch(s.Columns)}
+	}
+	if s.Limit.Reached != nil {
+		s.Limit.Reached(kept.Columns[s.Keys[0].Column].Value(kept.Rows - 1))
 	}
 	return s.cutoff.moveTo(&kept.Batch, kept.Rows-1)
 }

@@ -55,11 +55,11 @@ func TestSortIsStableWhateverTheBatchesAndMemory(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			columns, keys, rows := randomInput(random, pick(random, 0, 1, 20, 700, 5000))
 			budget, batchRows := memory.NewBudget(pick[int64](random, 1<<30, 1<<16, 1<<13), 1), pick(random, vectortest.BatchSizes...)
-			options := Options{Keys: keys, Columns: columns, Output: len(columns), BatchRows: batchRows, Limit: pick[int64](random, 0, 0, 1, 300)}
+			options := Options{Keys: keys, Columns: columns, Output: len(columns), BatchRows: batchRows, Limit: Limit{Rows: pick[int64](random, 0, 0, 1, 300)}}
 			account := budget.Account("Sort")
 			got := vectortest.Collect(t, NewReader(t.Context(), vectortest.Reader(columns, rows, batchRows), options, account))
 			want := slices.SortedStableFunc(slices.Values(rows), modelOrder(columns, keys))
-			if limit := int(options.Limit); limit > 0 {
+			if limit := int(options.Limit.Rows); limit > 0 {
 				want, got = want[:min(limit, len(want))], got[:min(limit, len(got))]
 			}
 			vectortest.RequireSame(t, want, got)
@@ -129,7 +129,7 @@ func BenchmarkSort(b *testing.B) {
 		{"top100", scattered, 100},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			options := Options{Keys: Keys{{}}, Columns: vectortest.TypesOf(c.batch), Output: 2, BatchRows: 4096, ExpectedRows: rows, Limit: c.limit}
+			options := Options{Keys: Keys{{}}, Columns: vectortest.TypesOf(c.batch), Output: 2, BatchRows: 4096, ExpectedRows: rows, Limit: Limit{Rows: c.limit}}
 			for b.Loop() {
 				vectortest.Drain(b, NewReader(b.Context(), vectortest.Replay(c.batch), options, budget.Account("Sort")), nil)
 			}

@@ -112,8 +112,8 @@ func levelNulls(dst []uint64, nulls []bool, rows []int32) {
 	}
 }
 
-// prefixes sets a word for each of the rows that orders it against rows of any batch wherever the words differ.
-func (key Key) prefixes(dst []uint64, v *vector.Vector, rows []int32) {
+// Prefixes sets a word for each of the rows that orders it against rows of any batch wherever the words differ.
+func (key Key) Prefixes(dst []uint64, v *vector.Vector, rows []int32) {
 	dst = dst[:len(rows)]
 	switch {
 	case v.Type.Kind == types.Array:

@@ -38,6 +38,9 @@ func appendYear(dst []byte, year int64, width int) []byte {
 // AppendDate writes a date as 2024-02-29.
 func AppendDate(dst []byte, date int64) []byte {
 	year, month, day := Civil(date)
+	if y, m, d := uint16(year), byte(month), byte(day); year >= 0 && year <= 9999 {
+		return append(dst, '0'+byte(y/1000), '0'+byte(y/100%10), '0'+byte(y/10%10), '0'+byte(y%10), '-', '0'+m/10, '0'+m%10, '-', '0'+d/10, '0'+d%10)
+	}
 	dst = AppendPadded(append(appendYear(dst, year, 4), '-'), month, 2)
 	return AppendPadded(append(dst, '-'), day, 2)
 }

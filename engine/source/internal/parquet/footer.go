@@ -55,6 +55,9 @@ type statistics struct {
 	nulls, distinct int64
 	// signedOrder marks the older fields, which order any bytes as signed ones.
 	signedOrder bool
+	// minExact and maxExact say that a bound is itself a value, and loose that the writer has denied it of either.
+	minExact, maxExact, loose bool
+	noNaN                     bool
 }
 
 var noStatistics = statistics{nulls: -1, distinct: -1}
@@ -228,6 +231,14 @@ func (s *statistics) parse(t *thrift) {
 			s.max = t.bytes()
 		case 6:
 			s.min = t.bytes()
+		case 7:
+			s.maxExact = t.bool()
+			s.loose = s.loose || !s.maxExact
+		case 8:
+			s.minExact = t.bool()
+			s.loose = s.loose || !s.minExact
+		case 9:
+			s.noNaN = t.int() == 0
 		}
 	}
 	if s.min == nil && s.max == nil {

@@ -42,7 +42,9 @@ func (z *summarizer) summarize(f *Footer, c *Column, s *statistics, rows int64) 
 	if c.Type.IsFloating() {
 		// Writers leave NaN out of the range, and in SQL it is the greatest value. Old ones let it spoil the range.
 		summary.HasRange = summary.HasRange && !math.IsNaN(summary.Max.Float())
-		summary.Max = types.FloatValue(math.NaN())
+		if !s.noNaN {
+			summary.Max = types.FloatValue(math.NaN())
+		}
 	}
 	return summary
 }
@@ -105,6 +107,8 @@ type ChunkFacts struct {
 	window.Summary
 	// Nulls and Distinct are negative if they are not known.
 	Rows, Nulls, Distinct int64
+	// ExactMin and ExactMax say that Min and Max are among the values.
+	ExactMin, ExactMax bool
 }
 
 // Facts returns those of each row group. With a file, it counts a dictionary's entries where the footer has no distinct count.
@@ -115,15 +119,28 @@ func (f *Footer) Facts(c *Column, file io.ReaderAt) []ChunkFacts {
 	for g, group := range f.groups {
 		chunk := f.chunk(g, c)
 		s := &chunk.statistics
-		facts[g] = ChunkFacts{z.summarize(f, c, s, group.rows), group.rows, s.nulls, s.distinct}
+		facts[g] = ChunkFacts{Summary: z.summarize(f, c, s, group.rows), Rows: group.rows, Nulls: s.nulls, Distinct: s.distinct}
+		if own := &facts[g]; own.HasRange {
+			own.ExactMin, own.ExactMax = isExact(c, s, own.Min, s.minExact), isExact(c, s, own.Max, s.maxExact)
+		}
 		if facts[g].NoNulls {
 			facts[g].Nulls = 0
 		}
-		if s.distinct <= 0 && chunk.hasDictionary && g < dictionariesToRead {
+		if s.distinct <= 0 && file != nil && chunk.hasDictionary && g < dictionariesToRead {
 			facts[g].Distinct = countDictionary(file, chunk)
 		}
 	}
 	return facts
+}
+
+func isExact(c *Column, s *statistics, bound types.Value, declared bool) bool {
+	switch {
+	case c.Type.IsFloating(): // writers widen a zero to either sign
+		return !s.loose && bound.Float() != 0 && !math.IsNaN(bound.Float())
+	case c.physical >= storedBytes: // and may cut bytes short
+		return declared
+	}
+	return !s.loose
 }
 
 // HasNoNulls reports whether every row group says that a column has no NULL.
