@@ -3,6 +3,7 @@ package sparkrun
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -233,21 +234,20 @@ func assignLanes(stages []*Stage) map[attempt]int {
 	// Spark launches a slot's next task a moment before it notes the end of the last.
 	const overlapMillis = 10
 	assigned := make(map[attempt]int, len(tasks))
-	byExecutor := map[string][]int{}
-	var busyUntil []int64
+	type lane struct {
+		number    int
+		busyUntil int64
+	}
+	byExecutor, lanes := map[string][]lane{}, 0 // each list is by rising busyUntil
 	for _, task := range tasks {
-		own := byExecutor[task.executor]
-		lane := len(busyUntil)
-		if len(own) > 0 {
-			earliest := slices.MinFunc(own, func(a, b int) int { return cmp.Compare(busyUntil[a], busyUntil[b]) })
-			if busyUntil[earliest] <= task.start+overlapMillis {
-				lane = earliest
-			}
+		own, taken := byExecutor[task.executor], lane{lanes, task.end}
+		if len(own) > 0 && own[0].busyUntil <= task.start+overlapMillis {
+			own, taken.number = own[1:], own[0].number
+		} else {
+			lanes++
 		}
-		if lane == len(busyUntil) {
-			busyUntil, byExecutor[task.executor] = append(busyUntil, 0), append(own, lane)
-		}
-		busyUntil[lane], assigned[task.attempt] = task.end, lane
+		at := sort.Search(len(own), func(i int) bool { return own[i].busyUntil > task.end })
+		byExecutor[task.executor], assigned[task.attempt] = slices.Insert(own, at, taken), taken.number
 	}
 	return assigned
 }
