@@ -105,8 +105,8 @@ func failures(changes []Change) int {
 }
 
 func (g exactGate) compareOutcome(before, after outcome) []Change {
-	// Stages are listed in plan order, so position pairs them even where their ids differ.
-	paired := slices.EqualFunc(before.Stages, after.Stages, func(a, b stageFacts) bool { return a.Kind == b.Kind && a.Subquery == b.Subquery })
+	var paired bool
+	before.Stages, paired = pairStages(before.Stages, after.Stages)
 	changes := compareRules(before, after, paired)
 	if before.Initial != after.Initial {
 		changes = append(changes, Change{Verdict: Noted, What: "the initial plan changed"})
@@ -127,6 +127,29 @@ func (g exactGate) compareOutcome(before, after outcome) []Change {
 		}
 	}
 	return changes
+}
+
+// pairStages puts the old stages in the order of their new counterparts, or reports that some stage has none.
+// Stages that write the same pair first, so that a join whose sides swapped has not grown. The others pair in plan order.
+func pairStages(before, after []stageFacts) (_ []stageFacts, paired bool) {
+	alike := func(a, b stageFacts) bool { return a.Kind == b.Kind && a.Subquery == b.Subquery }
+	same := func(a, b stageFacts) bool { return alike(a, b) && a.Tasks == b.Tasks && a.Bytes == b.Bytes }
+	if len(before) != len(after) {
+		return before, false
+	}
+	ordered, unused, done := make([]stageFacts, len(after)), slices.Clone(before), make([]bool, len(after))
+	for _, matches := range []func(a, b stageFacts) bool{same, alike} {
+		for i, now := range after {
+			if at := slices.IndexFunc(unused, func(old stageFacts) bool { return matches(old, now) }); at >= 0 && !done[i] {
+				ordered[i], done[i] = unused[at], true
+				unused = slices.Delete(unused, at, at+1)
+			}
+		}
+	}
+	if len(unused) > 0 {
+		return before, false
+	}
+	return ordered, true
 }
 
 // compareRules fails a rule that has stopped firing: anywhere in the query, or, where stages are paired, on one of them.
@@ -229,4 +252,9 @@ func shapeChange(before, after string) string {
 	return cmp.Or(strings.Join(parts, ", "), "the same operators in another order")
 }
 
-func formatChange(ratio float64) string { return fmt.Sprintf("%+.1f%%", 100*ratio) }
+func formatChange(growth float64) string {
+	if growth >= 9 {
+		return fmt.Sprintf("%.0fx", growth+1)
+	}
+	return fmt.Sprintf("%+.1f%%", 100*growth)
+}

@@ -2,6 +2,7 @@ package ci
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/aqebench/aqebench/results"
@@ -55,6 +56,18 @@ func TestExactGate(t *testing.T) {
 		c.edit(&after.Cases[0])
 		assert.Equal(t, c.want, describe(joinRun(true), after), name)
 	}
+}
+
+func TestSwappedSidesHaveNotGrown(t *testing.T) {
+	before, after := joinRun(true), joinRun(true)
+	small := results.Stage{
+		StageRef: results.StageRef{ID: 2}, Kind: results.ShuffleStage, Tasks: make([]results.Task, 1), Shuffle: &results.Shuffle{BytesByPartition: []int64{5, 5}},
+	}
+	before.Cases[0].Query.Stages = append(before.Cases[0].Query.Stages, small)
+	after.Cases[0].Query.Stages = slices.Insert(after.Cases[0].Query.Stages, 1, small)
+	assert.Empty(t, describe(before, after))
+	after.Cases[0].Query.Stages[1].Tasks = make([]results.Task, 3)
+	assert.Equal(t, []string{"failed|stage 2||tasks: 1 → 3 (+200.0%)"}, describe(before, after))
 }
 
 func TestAnyOutcomeOfTheBasePasses(t *testing.T) {

@@ -102,7 +102,7 @@ func (g *Gate) judge(ctx context.Context, c *Comparison, before, after *side) er
 	c.Changes, c.Cases = append(c.Changes, changes...), shared
 	switch {
 	case shared == 0 && !g.Accept:
-		return fmt.Errorf("%s (suite %s) and %s (suite %s) have no case in common", before.name, before.facts.Suite, after.name, after.facts.Suite)
+		return fmt.Errorf("%s (suite %s) and %s (suite %s) have no case in common; --suite FILE says which suite to run", before.name, before.facts.Suite, after.name, after.facts.Suite)
 	case shared == 0 || g.ExactOnly || before.run == nil || after.run == nil:
 		return nil
 	case before.worker == nil || after.worker == nil:

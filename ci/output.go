@@ -35,7 +35,7 @@ func (c *Comparison) Table() string {
 		t.Style().Format.Header = text.FormatDefault
 		var columns []table.ColumnConfig
 		for i := range s.header {
-			columns = append(columns, table.ColumnConfig{Number: i + 1, WidthMax: cellWidth, WidthMaxEnforcer: text.WrapSoft})
+			columns = append(columns, table.ColumnConfig{Number: i + 1, WidthMax: cellWidth, WidthMaxEnforcer: wrapLines})
 		}
 		t.SetColumnConfigs(columns)
 		fmt.Fprintf(&out, "%s\n%s\n\n", s.title, t.Render())
@@ -44,6 +44,15 @@ func (c *Comparison) Table() string {
 		out.WriteString(line + "\n")
 	}
 	return out.String()
+}
+
+// wrapLines wraps each line of a cell, where text.WrapSoft alone would run them together.
+func wrapLines(cell string, width int) string {
+	lines := strings.Split(cell, "\n")
+	for i, line := range lines {
+		lines[i] = text.WrapSoft(line, width)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Markdown is the comparison for a pull request or a job summary.
@@ -153,12 +162,20 @@ func (c *Comparison) sections() []section {
 
 func (c *Comparison) changeSection(verdict Verdict, title string) section {
 	s := section{title: title, header: []string{"Query", "Stage", "Rule", "Change"}, folded: verdict != Failed}
-	// What befell a rule comes first: the changes in counts follow from it.
+	// What befell a rule comes first: the changes in counts follow from it. Those of one stage share a row.
 	for _, counts := range []bool{false, true} {
+		rowOf := map[[2]string]int{}
 		for _, change := range c.Changes {
-			if change.Verdict == verdict && change.isCount == counts {
-				s.rows = append(s.rows, []string{change.Case, change.Stage, change.Rule, change.What})
+			if change.Verdict != verdict || change.isCount != counts {
+				continue
 			}
+			key := [2]string{change.Case, change.Stage}
+			if at, listed := rowOf[key]; listed && counts {
+				s.rows[at][3] += ";\n" + change.What
+				continue
+			}
+			rowOf[key] = len(s.rows)
+			s.rows = append(s.rows, []string{change.Case, change.Stage, strings.ReplaceAll(change.Rule, ", ", ",\n"), change.What})
 		}
 	}
 	return s

@@ -107,3 +107,19 @@ func TestReadNamesTheFileAndTheCause(t *testing.T) {
 		assert.ErrorContains(t, err, cause)
 	}
 }
+
+func TestOnePauseIsNoStraggler(t *testing.T) {
+	execution := func(rows int64, durations ...time.Duration) *Query {
+		stage := Stage{Kind: ResultStage}
+		for _, d := range durations {
+			stage.Tasks = append(stage.Tasks, Task{Duration: d, RowsRead: rows})
+		}
+		return &Query{Stages: []Stage{stage}}
+	}
+	q := execution(1, 90, 5)
+	q.NoteFastest(execution(1, 4, 70))
+	q.NoteFastest(execution(2, 1, 1)) // other work
+	assert.EqualValues(t, 5, q.Figures().Largest.Duration)
+	assert.EqualValues(t, 9, q.Makespan(1))
+	assert.EqualValues(t, 90, q.Stages[0].Tasks[0].Duration, "the timeline stays that of one execution")
+}

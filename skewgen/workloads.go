@@ -117,11 +117,11 @@ func (s shop) workloads() []Workload {
 			Tables: s.with(Table{HotShare: 0.8, Gathered: true}), SQL: joinTotal,
 		}, {
 			Name: "hot-aggregate", Description: "a hot GROUP BY key, with a state that partial aggregation cannot shrink", Tables: hot,
-			SQL: "SELECT count(*), max(n) FROM (SELECT item, length(listagg(payload)) AS n FROM sales GROUP BY item)",
+			SQL: "SELECT count(*), max(n) FROM (SELECT item, size(collect_set(id)) AS n FROM sales GROUP BY item)",
 		}, {
 			Name: "hot-aggregate-salted", Description: "the same aggregation, salted by hand", Tables: hot,
 			SQL: "SELECT count(*), max(n) FROM (SELECT item, sum(n) AS n FROM " +
-				"(SELECT item, length(listagg(payload)) AS n FROM sales GROUP BY item, id % 64) GROUP BY item)",
+				"(SELECT item, size(collect_set(id)) AS n FROM sales GROUP BY item, id % 64) GROUP BY item)",
 		}, {
 			Name: "hot-window", Description: "a hot PARTITION BY key", Tables: hot,
 			SQL: "SELECT sum(n * value) FROM (SELECT value, row_number() OVER (PARTITION BY item ORDER BY id) AS n FROM sales)",
@@ -131,7 +131,7 @@ func (s shop) workloads() []Workload {
 			Name: "broadcast-no-local-read", Description: "a hot key under a runtime broadcast, with local reads off", Tables: hot,
 			SQL: joinTotal + fewItems, Settings: map[string]string{"spark.sql.adaptive.localShuffleReader.enabled": "false"},
 		}, {
-			Name: "many-partitions", Description: "a hot key among over 2,000 partitions, where sizes are averaged", Tables: hot,
+			Name: "many-partitions", Description: "a hot key among over 2,000 partitions, where averaged block sizes hide it", Tables: hot,
 			SQL: joinTotal, Settings: map[string]string{"spark.sql.shuffle.partitions": "2500"},
 		}, {
 			Name: "rebalanced-write", Description: "a write, rebalanced by the hot key", Tables: hot,

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,30 +94,49 @@ func StragglersTable(run *results.Run) string {
 		rows = append(rows, append(row, strings.Join(c.Query.FiredRules(), ", ")))
 	}
 	return terminal.Table(append(header, "Rules that fired"), rows, func(column int) bool { return column >= 2 && column < len(header) }) +
-		"* Makespan simulated from the measured task times. Largest task and most rows are among the tasks that read a shuffle.\n"
+		"* Makespan simulated from each task's fastest measured time. Largest task and most rows are among the tasks that read a shuffle.\n"
+}
+
+// ablationSlots is the size of cluster at which ablations are simulated.
+var ablationSlots = results.SimulatedSlots[1]
+
+// earning is one row of AblationTable: times with a rule, and without it.
+type earning struct {
+	name                                         string
+	with, without, makespanWith, makespanWithout time.Duration
+}
+
+func (e earning) cells(rule string) []string {
+	return []string{
+		rule, e.name, terminal.Duration(e.with), terminal.Duration(e.without), ratio(e.without, e.with),
+		terminal.Duration(e.makespanWith), terminal.Duration(e.makespanWithout), ratio(e.makespanWithout, e.makespanWith),
+	}
 }
 
 // AblationTable shows what each rule earns: how much longer the cases in which it fired took without it.
 func AblationTable(run *results.Run) string {
-	const slots = 1 // An index of results.SimulatedSlots.
-	var rows [][]string
+	byRule := map[string][]earning{}
 	for _, c := range run.Cases {
 		rule, ok := strings.CutPrefix(c.Variant, results.WithoutPrefix)
-		with := find(run, c.Name, results.AQEOn)
-		if !ok || with == nil {
-			continue
+		if with := find(run, c.Name, results.AQEOn); ok && with != nil {
+			byRule[rule] = append(byRule[rule], earning{c.Name, with.MedianWall(), c.MedianWall(), with.Query.Makespan(ablationSlots), c.Query.Makespan(ablationSlots)})
 		}
-		makespanWith, makespanWithout := with.Query.Makespan(results.SimulatedSlots[slots]), c.Query.Makespan(results.SimulatedSlots[slots])
-		rows = append(rows, []string{
-			rule, c.Name, terminal.Duration(with.MedianWall()), terminal.Duration(c.MedianWall()), ratio(c.MedianWall(), with.MedianWall()),
-			terminal.Duration(makespanWith), terminal.Duration(makespanWithout), ratio(makespanWithout, makespanWith),
-		})
 	}
-	if len(rows) == 0 {
+	if len(byRule) == 0 {
 		return "No rule that can be switched off fired.\n"
 	}
-	slices.SortStableFunc(rows, func(a, b []string) int { return strings.Compare(a[0], b[0]) })
+	var rows [][]string
+	for _, rule := range slices.Sorted(maps.Keys(byRule)) {
+		var sum earning
+		for _, e := range byRule[rule] {
+			rows = append(rows, e.cells(rule))
+			sum = earning{"total", sum.with + e.with, sum.without + e.without, sum.makespanWith + e.makespanWith, sum.makespanWithout + e.makespanWithout}
+		}
+		if len(byRule[rule]) > 1 {
+			rows = append(rows, sum.cells(rule))
+		}
+	}
 	header := []string{"Rule", "Case", "Wall with", "Wall without", "Earns", "Makespan with*", "Makespan without*", "Earns*"}
 	return terminal.Table(header, rows, func(column int) bool { return column >= 2 }) +
-		fmt.Sprintf("* Simulated at %d slots. Earns is without over with: below 1x the rule loses.\n", results.SimulatedSlots[slots])
+		fmt.Sprintf("* Simulated at %d slots. Earns is without over with: below 1x the rule loses.\n", ablationSlots)
 }
