@@ -153,19 +153,17 @@ func (g *timeGate) measure(ctx context.Context, trials []*trial, pairs int) erro
 
 // noiseOf estimates each metric's noise from how the first two pairs of each case disagree, which no real change adds to.
 func noiseOf(trials []*trial) map[string]float64 {
-	// medianGap is the median distance between two draws of a normal distribution, in standard deviations.
-	const medianGap = 0.954
 	noise := map[string]float64{}
 	for _, m := range metrics {
 		var gaps []float64
 		for _, t := range trials {
 			if m.of(t.samples[oldSide][0]) > 0 {
 				ratios := m.logRatios(t.samples[oldSide], t.samples[newSide])
-				gaps = append(gaps, math.Abs(ratios[0]-ratios[1]))
+				gaps = append(gaps, ratios[0]-ratios[1])
 			}
 		}
 		if len(gaps) > 0 {
-			noise[m.name] = results.Median(gaps) / medianGap
+			noise[m.name] = results.Deviation(gaps)
 		}
 	}
 	return noise

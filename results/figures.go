@@ -1,6 +1,7 @@
 package results
 
 import (
+	"math"
 	"slices"
 	"time"
 )
@@ -70,6 +71,15 @@ func (f *Figures) noteLargest(tasks []Task) {
 func Median[T ~int64 | ~float64](values []T) T {
 	slices.Sort(values)
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+// Deviation estimates the standard deviation of some noise, robustly, from at least one gap between two of its draws. It overwrites the gaps.
+func Deviation(gaps []float64) float64 {
+	const medianGap = 0.954 // between two draws of the standard normal distribution
+	for i, gap := range gaps {
+		gaps[i] = math.Abs(gap)
+	}
+	return Median(gaps) / medianGap
 }
 
 // Bytes is the size of the whole shuffle, and 0 for none.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -62,8 +63,8 @@ func ReadSummary(dir string) (Summary, error) {
 		err = CheckFormat(path, stored.Format, err)
 	}
 	stored.Dir = dir
-	record, recordErr := os.ReadFile(filepath.Join(dir, RecordFile))
-	if found && errors.Is(recordErr, fs.ErrNotExist) || err == nil && crc32.ChecksumIEEE(record) == stored.RecordCRC {
+	checksum, recordErr := checksumOf(filepath.Join(dir, RecordFile))
+	if found && errors.Is(recordErr, fs.ErrNotExist) || err == nil && recordErr == nil && checksum == stored.RecordCRC {
 		return stored.Summary, err
 	}
 	run, err := Read(dir)
@@ -71,6 +72,16 @@ func ReadSummary(dir string) (Summary, error) {
 		return Summary{}, err
 	}
 	return run.Summary(), nil
+}
+
+func checksumOf(path string) (uint32, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	hash := crc32.NewIEEE()
+	_, err = io.Copy(hash, f)
+	return hash.Sum32(), errors.Join(err, f.Close())
 }
 
 // Revision names the run's commit briefly, as git describe would. It is empty for a run outside a repository.

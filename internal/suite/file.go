@@ -62,6 +62,10 @@ func Read(path, dataRoot string) (bench.Suite, error) {
 	if err := decoder.Decode(&file); err != nil && !errors.Is(err, io.EOF) {
 		return bench.Suite{}, fmt.Errorf("%s: a suite file is YAML with name, data, tables, settings, aqe and queries: %w", path, err)
 	}
+	var further any
+	if err := decoder.Decode(&further); further != nil || err != nil && !errors.Is(err, io.EOF) {
+		return bench.Suite{}, fmt.Errorf("%s: more follows a line of ---; a suite file is one YAML document", path)
+	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
 		return bench.Suite{}, err

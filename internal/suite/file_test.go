@@ -48,6 +48,7 @@ func TestReadNamesTheCause(t *testing.T) {
 		"\n":                          "no queries",
 		"SELECT 1":                    "a suite file is YAML",
 		"name: a\nquerys: []":         "line 2: field querys",
+		"name: a\n---\nname: b":       "one YAML document",
 		"aqe: maybe":                  "on, off or",
 		"queries: [{file: none.sql}]": "query 1: no file matches none.sql",
 		"queries: [{sql: SELECT 1}]":  "needs a name",

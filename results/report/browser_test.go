@@ -62,7 +62,7 @@ func TestPageInABrowser(t *testing.T) {
 	address := writePage(t, Report{Runs: []*results.Run{skewedRun()}, History: longHistory()})
 	console, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
 	open := func(anchor string) {
-		require.NoError(t, chromedp.Do(ctx, chromedp.Click(`a[href="#`+anchor+`"]`), chromedp.WaitVisible("#"+anchor)))
+		require.NoError(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS(`nav a[href="#`+anchor+`"]`)), chromedp.WaitVisible(chromedp.CSS("#"+anchor))))
 	}
 
 	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(address)))
@@ -84,7 +84,7 @@ func TestPageInABrowser(t *testing.T) {
 
 	const background = `getComputedStyle(document.body).backgroundColor`
 	before := evaluate[string](ctx, t, background)
-	require.NoError(t, chromedp.Do(ctx, chromedp.Click("#theme")))
+	require.NoError(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS("#theme"))))
 	assert.NotEqual(t, before, evaluate[string](ctx, t, background))
 	assert.False(t, evaluate[bool](ctx, t, `"injected" in window || document.images.length > 0`))
 

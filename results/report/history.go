@@ -74,10 +74,10 @@ func (p *page) newHistoryView(name string, runs []results.Summary) historyView {
 		chart.Revisions = append(chart.Revisions, cmp.Or(run.Revision(), run.Started.Format("2006-01-02 15:04")))
 		chart.Subjects = append(chart.Subjects, run.Subject)
 	}
+	markSteps(chart.Series, runs)
 	steps := make([][]string, len(runs))
 	for _, s := range chart.Series {
 		view.Cases = append(view.Cases, s.name)
-		s.findSteps(runs)
 		for run, found := range s.Steps {
 			for _, step := range found {
 				steps[run] = append(steps[run], s.name+": "+step)

@@ -16,8 +16,9 @@ import (
 func TestStepsAreMarkedAndNoiseIsNot(t *testing.T) {
 	history := longHistory()
 	noise := 0
-	for i, s := range collectSeries(history)[1:] {
-		s.findSteps(history)
+	all := collectSeries(history)
+	markSteps(all, history)
+	for i, s := range all[1:] {
 		if i == 0 {
 			assert.Equal(t, []int{400, 700}, slices.Sorted(maps.Keys(s.Steps)))
 			assert.Equal(t, []string{"tasks 10 → 200"}, s.Steps[700])
@@ -27,7 +28,22 @@ func TestStepsAreMarkedAndNoiseIsNot(t *testing.T) {
 	}
 	assert.LessOrEqual(t, noise, 5, "marks among 89,000 noisy timings")
 	assert.Empty(t, timeSteps([]float64{10, 11, 10, 12, 11, 90, 10, 12, 11, 10}), "one slow run")
-	assert.Equal(t, []timeStep{{5, 12, 22}}, timeSteps([]float64{10, 11, 12, 13, 14, 20, 21, 22, 23, 24}))
+	assert.Equal(t, []timeStep{{5, 12, 22, []int{3, 4, 5, 6}}}, timeSteps([]float64{12, 11, 12, 13, 12, 22, 21, 22, 23, 22}))
+}
+
+func TestAStepOfManyCasesBlamesOneCommit(t *testing.T) {
+	history := longHistory()[:100]
+	for _, run := range history[50:] {
+		for i := range run.Points {
+			run.Points[i].Wall += run.Points[i].Wall / 3
+		}
+	}
+	var p page
+	var blamed []string
+	for _, commit := range p.newHistoryView("", history).Commits {
+		blamed = append(blamed, commit.Commit)
+	}
+	assert.Equal(t, []string{"commit50"}, blamed)
 }
 
 func TestTimelineFillsLanesAndJoinsSlivers(t *testing.T) {

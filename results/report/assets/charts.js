@@ -173,7 +173,7 @@ const charts = {
           x: { grid: { display: false }, ticks: { maxTicksLimit: 10, maxRotation: 0, sampleSize: 10 } },
           y: figure === "bytes" ? byteAxis(Math.max(1, ...values)) : { beginAtZero: true, ticks: { callback: format } },
         },
-        plugins: { tooltip: {
+        plugins: { legend: { labels: { usePointStyle: true } }, tooltip: {
           filter: item => item.datasetIndex === 1,
           callbacks: {
             title: ([item]) => item ? `${item.label} ${data.subjects[item.dataIndex]}` : "",
