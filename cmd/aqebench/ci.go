@@ -30,6 +30,7 @@ func newCICommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return usageErrorf("choose from record, compare, pull") },
 	}
 	cmd.AddCommand(newCIRecordCommand(), newCICompareCommand(), newCIPullCommand())
+	cmd.Example = examplesOf(cmd.Commands())
 	return cmd
 }
 

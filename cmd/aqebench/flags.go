@@ -56,6 +56,7 @@ type engineFlags struct {
 func (f *engineFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.conf, "conf", nil, "a setting, as `KEY=VALUE`; may be repeated")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("conf", completeSetting))
 	flags.StringVar(&f.propertiesFile, "properties-file", "", "a `FILE` of settings, such as spark-defaults.conf; --conf overrides it")
 	others := slices.DeleteFunc(conf.Presets(), func(name string) bool { return name == conf.DefaultPreset })
 	addChoice(cmd, &f.preset, "preset", "the settings to start from", append([]string{conf.DefaultPreset}, others...)...)
@@ -63,6 +64,15 @@ func (f *engineFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.memoryLimit, "memory-limit", "", "the `SIZE` past which operators spill, as in 2GB (default: from the machine or container)")
 	flags.StringVar(&f.engine, "engine", results.LocalEngine, "where queries run: local or spark")
 	f.spark.addTo(cmd)
+}
+
+func completeSetting(_ *cobra.Command, _ []string, typed string) (keys []cobra.Completion, _ cobra.ShellCompDirective) {
+	for _, setting := range conf.Describe() {
+		if strings.HasPrefix(setting.Key, typed) {
+			keys = append(keys, cobra.CompletionWithDesc(setting.Key+"=", setting.Doc))
+		}
+	}
+	return keys, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
 }
 
 // settings returns those of --properties-file and --conf.

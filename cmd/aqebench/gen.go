@@ -19,8 +19,8 @@ DIR must be new, empty, or the result of an earlier gen, which is replaced.`,
 		RunE: func(*cobra.Command, []string) error { return usageErrorf("say what to generate: tpch or skew") },
 	}
 	cmd.AddCommand(newGenTPCHCommand(&out), newGenSkewCommand(&out))
+	cmd.Example = examplesOf(cmd.Commands())
 	for _, sub := range cmd.Commands() {
-		cmd.Example += sub.Example + "\n"
 		sub.Flags().StringVar(&out, "out", "", "the `DIR` to write")
 		cobra.CheckErr(sub.MarkFlagRequired("out"))
 	}

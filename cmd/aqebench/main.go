@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -52,6 +53,14 @@ func newRootCommand() *cobra.Command {
 		newCICommand(),
 	)
 	return root
+}
+
+func examplesOf(commands []*cobra.Command) string {
+	var examples []string
+	for _, cmd := range commands {
+		examples = append(examples, cmd.Example)
+	}
+	return strings.Join(examples, "\n")
 }
 
 // run runs a command line and returns its exit code.

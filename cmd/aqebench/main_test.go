@@ -69,6 +69,13 @@ func TestWrongUsageExits2(t *testing.T) {
 	}
 }
 
+func TestVersionAndCompletion(t *testing.T) {
+	assert.Regexp(t, `^aqebench version \S+\n$`, succeed(t, "--version"))
+	assert.Contains(t, succeed(t, "completion", "bash"), "__start_aqebench")
+	assert.Contains(t, succeed(t, "__complete", "sql", "--preset", ""), "databricks\n")
+	assert.Contains(t, succeed(t, "__complete", "sql", "--conf", "spark.sql.adaptive.sk"), "spark.sql.adaptive.skewJoin.enabled=\t")
+}
+
 func TestAFailedStatementExits1AfterTheEarlierResults(t *testing.T) {
 	code, stdout, stderr := aqebench(t.Context(), "sql", "--format", "csv", "-e", "select 1 as a;\nselect b")
 	assert.Equal(t, exitFailure, code)

@@ -29,7 +29,7 @@ With --engine local,spark the script runs on both, and their rows and plans are 
 		Example: `  aqebench sql -e 'select id % 3 as k, count(*) from range(1000) group by k' --side-by-side
   aqebench sql -f report.sql --data warehouse --why
   aqebench sql -e 'select count(*) from t' --table t=events.parquet --format json
-  aqebench sql -e 'select * from clicks join users using (user_id)' --data warehouse --stream clicks=inbox --files-per-batch 1`,
+  aqebench sql -e 'select * from clicks join sales using (key)' --data warehouse --stream clicks=inbox --files-per-batch 1`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if shell.MaxRows < 0 || shell.StageOrders < 1 {
