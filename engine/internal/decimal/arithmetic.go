@@ -1,5 +1,7 @@
 package decimal
 
+import "math/bits"
+
 // Rounding says what becomes of the digits that a result has no room for.
 type Rounding uint8
 
@@ -16,6 +18,10 @@ const (
 
 // Shift returns a × 10^places. It rounds when places is negative.
 func Shift(a Int, places int, rounding Rounding) (Int, bool) {
+	if places < 0 && places >= -wordDigits && rounding == HalfUp {
+		x := a.Abs()
+		return divideHalfUp(uint64(x.Hi), x.Lo, powers[-places].Lo, a.Hi < 0)
+	}
 	return magnitude(a).shift(places, a.Hi < 0, rounding)
 }
 
@@ -43,12 +49,32 @@ func Product(a, b Int, places int) (Int, bool) {
 
 // Quotient returns a × 10^places / b, rounded. b is not zero, and places is at least -MaxDigits.
 func Quotient(a, b Int, places int, rounding Rounding) (Int, bool) {
+	if a.Is64() && b.Is64() && places >= 0 && places <= wordDigits && rounding == HalfUp {
+		hi, lo := bits.Mul64(a.Abs().Lo, powers[places].Lo)
+		return divideHalfUp(hi, lo, b.Abs().Lo, a.Hi^b.Hi < 0)
+	}
 	x, ok := magnitude(a).timesPow10(max(places, 0))
 	if !ok {
 		return Int{}, false
 	}
 	y, _ := magnitude(b).timesPow10(max(-places, 0))
 	return x.divideRounding(y, a.Hi^b.Hi < 0, rounding)
+}
+
+// divideHalfUp is the usual division, of two words by one, without the cost of wide's four.
+func divideHalfUp(hi, lo, divisor uint64, negative bool) (Int, bool) {
+	var quotient Int
+	if hi >= divisor {
+		quotient.Hi, hi = int64(hi/divisor), hi%divisor
+	}
+	quotient.Lo, lo = bits.Div64(hi, lo, divisor)
+	_, roundsDown := bits.Sub64(lo, divisor-lo, 0)
+	quotient = quotient.Add(Int{Lo: 1 - roundsDown})
+	fits := quotient.Hi == 0 || quotient.Hi > 0 && quotient.Fits(MaxDigits)
+	if negative {
+		quotient = quotient.Neg()
+	}
+	return quotient, fits
 }
 
 // Remainder returns what is left of a after dividing by b, with a's sign and the greater of the scales. b is not zero.
