@@ -90,10 +90,10 @@ func repeatf(n int, format, separator string) string {
 	return strings.Join(parts, separator)
 }
 
-func TestLargeStatements(t *testing.T) {
-	session, err := engine.Open(engine.Options{Settings: answerSettings[0]})
-	require.NoError(t, err)
-	defer func() { require.NoError(t, session.Close()) }()
+func TestLargeStatements(t *testing.T) { eachPreset(t, testLargeStatements) }
+
+func testLargeStatements(t *testing.T, preset string) {
+	session := tidySession(t, preset, 0)
 	for name, c := range map[string]struct{ query, want string }{
 		"100 tables":        {"select count(*) from range(5) t0, " + repeatf(99, "range(5) t#", ", ") + " where " + repeatf(99, "t@.id = t#.id", " and "), "bigint\n(5)"},
 		"100 outer joins":   {"select count(t99.id) from range(5) t0 " + repeatf(99, "left join range(3) t# on t0.id = t#.id", " "), "bigint\n(3)"},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/internal/backend"
 )
 
@@ -30,8 +32,9 @@ func (f *engineFlags) openLocal(cmd *cobra.Command) (backend.Engine, error) {
 		if local.MemoryLimit, err = conf.ParseSize(f.memoryLimit); err != nil || local.MemoryLimit <= 0 {
 			return nil, usageErrorf("--memory-limit %s: give a size above 0, as in 512MB or 2GB", f.memoryLimit)
 		}
-		// The collector would otherwise let garbage grow as large as what operators hold.
-		debug.SetMemoryLimit(local.MemoryLimit + max(local.MemoryLimit/4, unaccountedMemory))
 	}
+	// The collector would otherwise let garbage grow as large as what operators hold.
+	limit := cmp.Or(local.MemoryLimit, memory.DefaultLimit())
+	debug.SetMemoryLimit(limit + max(limit/4, unaccountedMemory))
 	return local, nil
 }

@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 
+	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/plan"
@@ -65,6 +66,14 @@ func (b *builder) close() {
 
 // build returns a pipeline that has at least those of n's columns that are in need, in any order.
 func (b *builder) build(n *plan.Node, need expr.ColumnSet) (*pipeline, error) {
+	p, err := b.buildOperator(n, need)
+	if err == nil && p.partitions > conf.MaxPartitions {
+		return nil, types.Errorf("TOO_MANY_TASKS", "a stage would have %d tasks, and the limit is %d; give its inputs fewer partitions", p.partitions, conf.MaxPartitions)
+	}
+	return p, err
+}
+
+func (b *builder) buildOperator(n *plan.Node, need expr.ColumnSet) (*pipeline, error) {
 	if scan, filters := scanBelow(n); scan != nil {
 		return b.buildScan(scan, filters, need)
 	}

@@ -36,13 +36,17 @@ func NewBudget(limit int64, threads int) *Budget {
 	return &Budget{limit: limit, share: limit / int64(8*threads)}
 }
 
-// DefaultLimit is half the memory of the container, or else of the machine. The rest is room for the garbage collector.
+// DefaultLimit is half the memory of the machine, or of its container if that is less. The rest is room for the garbage collector.
 func DefaultLimit() int64 { return defaultLimit() }
 
 var defaultLimit = sync.OnceValue(func() int64 {
-	total, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
+	total, err := memlimit.FromSystem()
 	if err != nil {
-		return 4 << 30
+		total = 8 << 30
+	}
+	// A container may be allowed more than its machine has.
+	if container, err := memlimit.FromCgroup(); err == nil {
+		total = min(total, container)
 	}
 	return int64(total / 2)
 })

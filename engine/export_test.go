@@ -1,0 +1,4 @@
+package engine
+
+// MemoryUsed returns what the session's operators hold.
+func (s *Session) MemoryUsed() int64 { return s.memory.Used() }
