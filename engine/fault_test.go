@@ -17,7 +17,6 @@ import (
 	"github.com/aqebench/aqebench/aqe"
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/plan"
-	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 	"github.com/aqebench/aqebench/internal/backend"
 )
@@ -97,14 +96,12 @@ func TestAPanicIsItsStatementsError(t *testing.T) {
 	for where, sabotage := range map[string]func(*plan.Node) *plan.Node{
 		"aqe.(*loop).run": func(*plan.Node) *plan.Node { panic("in a rule") },
 		"exec.(*Threads).work": func(n *plan.Node) *plan.Node {
-			values, ok := plan.As[*plan.Values](n)
-			if !ok {
-				return n
+			if values, ok := plan.As[*plan.Values](n); ok {
+				return n.WithOp(&plan.Scan{Columns: values.Columns, Fields: []int{0}, Table: &plan.Cache{Filled: func() *plan.CachedRows {
+					return &plan.CachedRows{Partitions: [][]*vector.Batch{{nil}}}
+				}}})
 			}
-			broken, texts := *values, vector.Constant(types.Of(types.String), types.Value{Str: "a"}, 2)
-			texts.Bytes = nil
-			broken.Rows = &vector.Batch{Rows: 2, Columns: []*vector.Vector{texts}}
-			return n.WithOp(&broken)
+			return n
 		},
 	} {
 		session := tidySession(t, "spark", 0)

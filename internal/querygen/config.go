@@ -79,7 +79,7 @@ var sparkKnobs = []knob{
 }
 
 var otherKnobs = []knob{
-	{conf.ShufflePartitions.Key, 10, "1 16 37 200 auto"},
+	{conf.ShufflePartitions.Key, 10, "1 1 16 16 37 200 auto auto"},
 	{conf.DefaultParallelism.Key, 70, "1 2 3 7"},
 	{conf.Adaptive.Key, 8, "false"},
 	{conf.ShuffleCompress.Key, 30, "true"},
@@ -92,6 +92,7 @@ var otherKnobs = []knob{
 	{conf.CacheMayRepartition.Key, 20, "true"},
 	{conf.WindowGroupLimitRank.Key, 10, "-1"},
 	{conf.MaxBuildSize.Key, 35, "0 300 4k"},
+	{conf.LongerAggregateRows.Key, 50, "1 10"},
 	{conf.ExcludedRules.Key, 15, strings.Join(optimizerRules(), " ")},
 }
 
@@ -122,9 +123,9 @@ func sparkConfig(d dice, ansi bool) Config {
 	return c
 }
 
-func anyConfig(d dice, ansi bool) Config {
+func anyConfig(d dice, ansi bool, presetName string) Config {
 	c := sparkConfig(d, ansi)
-	preset, err := conf.Preset(d.word("spark", "spark", "spark", "spark", "databricks", "max", "max", "max", "max"))
+	preset, err := conf.Preset(presetName)
 	if err != nil {
 		panic(err) // the names are those of presets
 	}
@@ -133,17 +134,17 @@ func anyConfig(d dice, ansi bool) Config {
 	c.Settings = own
 	c.turn(d, otherKnobs)
 	if d.percent(20) {
-		for _, rule := range []conf.Setting[bool]{
-			conf.SparkSizes, conf.SmallSideFirst, conf.ReorderJoins, conf.RuntimeFilters, conf.HashJoins, conf.ChoosePartitions, conf.SkipPartialAggregation,
-		} {
-			c.turn(d, []knob{{rule.Key, 35, "true false"}})
+		for _, setting := range conf.Describe() {
+			if strings.HasPrefix(setting.Key, "aqebench.") && (setting.Default == "true" || setting.Default == "false") {
+				c.turn(d, []knob{{setting.Key, 35, "true false"}})
+			}
 		}
 	}
 	if d.percent(40) {
 		c.StageOrder = d.Uint64()
 	}
 	if d.percent(35) {
-		c.Resources = Resources{1 + d.IntN(4), pick(d, []int{1, 3, 16, 16, 100, 100, 4096}), pick(d, []int64{0, 0, 64 << 10, 256 << 10, 1 << 20})}
+		c.Resources = Resources{1 + d.IntN(4), pick(d, []int{1, 3, 16, 16, 100, 100, 4096}), pick(d, []int64{0, 32 << 10, 64 << 10, 64 << 10, 256 << 10})}
 	}
 	return c
 }

@@ -27,7 +27,13 @@ func (c Case) Golden(comment string, q Query, configs ...Config) string {
 		fmt.Fprintf(&file, "\n%s\n%s----\n", head, strings.TrimLeft(input+"\n", "\n"))
 	}
 	for _, table := range c.tablesOf(q) {
-		directive("table name="+table.Name+map[Storage]string{Parquet: " parquet", Folders: " partition-by=" + FolderColumn}[table.Storage], table.SQL)
+		head := "table name=" + table.Name
+		if table.Storage == Folders {
+			head += " partition-by=" + FolderColumn
+		} else if table.Storage != View {
+			head += " parquet"
+		}
+		directive(head, table.SQL)
 		if table.Storage == Cached {
 			directive("exec", "CACHE LAZY TABLE "+table.Name)
 		}

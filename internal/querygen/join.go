@@ -32,7 +32,7 @@ func (b *block) from() relation {
 func (b *block) aliased(r relation) relation {
 	alias := b.name("r")
 	if b.percent(4 * b.detail) {
-		b.hints = append(b.hints, b.word("BROADCAST", "MERGE", "SHUFFLE_HASH", "SHUFFLE_HASH")+"("+alias+")")
+		b.hints = append(b.hints, b.word("BROADCAST", "BROADCAST", "MERGE", "SHUFFLE_HASH", "SHUFFLE_HASH")+"("+alias+")")
 	}
 	return r.as(alias)
 }
@@ -55,9 +55,6 @@ type link struct {
 func (b *block) equality(left, right relation) (found link, ok bool) {
 	for range 6 {
 		l := pick(b.dice, left.columns)
-		if at := slices.IndexFunc(left.columns, isFolderColumn); at >= 0 && b.percent(15) {
-			l = left.columns[at]
-		}
 		candidates := right.columns.of(l.kind)
 		if b.percent(15) {
 			candidates = right.columns.comparableWith(l.kind)
@@ -77,8 +74,16 @@ func (b *block) equality(left, right relation) (found link, ok bool) {
 	return found, false
 }
 
-// isFolderColumn spots the key on which a join can prune folders.
-func isFolderColumn(c column) bool { return strings.HasSuffix(c.sql, "."+FolderColumn) }
+// pruning links a table's folders to a filtered side, which Spark needs before it prunes them.
+func (b *block) pruning(left, right relation) (link, bool) {
+	folder, keys := left.columns[1], right.columns.of(intKind)
+	if len(keys) == 0 {
+		return link{}, false
+	}
+	key := pick(b.dice, keys)
+	l := link{fmt.Sprintf("%s = %s AND %s > %d", folder.sql, key.sql, pick(b.dice, keys).sql, b.IntN(2)), key.repeats, folder.repeats}
+	return l, l.rows(left, right) <= maxRows
+}
 
 func (l link) rows(left, right relation) float64 {
 	return min(left.rows*l.perLeft, right.rows*l.perRight)
@@ -86,6 +91,9 @@ func (l link) rows(left, right relation) float64 {
 
 // condition returns what joins two relations, or false if it found nothing that keeps the result small.
 func (b *block) condition(left, right relation) (link, bool) {
+	if left.inFolders && b.percent(50) {
+		return b.pruning(left, right)
+	}
 	both := slices.Concat(left.columns, right.columns)
 	l, ok := b.equality(left, right)
 	if left.rows*right.rows <= maxRows && (!ok || b.percent(12)) {

@@ -28,7 +28,7 @@ type Query struct {
 	SQL string
 	// Ordered says that the order of the rows is part of the answer.
 	Ordered bool
-	// Configs are of any preset. OnSpark holds only what a Spark session can set.
+	// Configs are one that decides as Spark does and one of the max preset. OnSpark holds only what a Spark session can set.
 	Configs []Config
 	OnSpark Config
 }
@@ -38,10 +38,7 @@ func (c Case) GoString() string {
 	return fmt.Sprintf("%d tables and %d queries", len(c.Tables), len(c.Queries))
 }
 
-const (
-	maxDepth        = 2
-	configsPerQuery = 3
-)
+const maxDepth = 2
 
 // Cases generates cases of the given number of queries.
 func Cases(queries int) *rapid.Generator[Case] {
@@ -64,9 +61,7 @@ func (c Case) query(o outline, salt, settingsSeed uint64) Query {
 	var q Query
 	q.SQL, q.Ordered = w.statement(o)
 	d := newDice(settingsSeed, salt)
-	for range configsPerQuery {
-		q.Configs = append(q.Configs, anyConfig(d, c.ANSI))
-	}
+	q.Configs = []Config{anyConfig(d, c.ANSI, d.word("spark", "spark", "spark", "databricks")), anyConfig(d, c.ANSI, "max")}
 	q.OnSpark = sparkConfig(d, c.ANSI)
 	return q
 }

@@ -28,10 +28,11 @@ const (
 	maxStages = 600
 )
 
-// stored is a case whose Parquet tables are in dir.
+// stored is a case whose tables have been made.
 type stored struct {
 	Case
-	dir string
+	dir      string
+	inMemory map[string]*engine.Result
 }
 
 func store(ctx context.Context, c Case, dir string) (stored, error) {
@@ -39,10 +40,13 @@ func store(ctx context.Context, c Case, dir string) (stored, error) {
 	if err != nil {
 		return stored{}, err
 	}
+	inMemory := map[string]*engine.Result{}
 	for _, table := range c.tablesOf(c.Queries...) {
 		path := filepath.Join(dir, table.Name)
 		switch table.Storage {
-		case Parquet:
+		case Arrow:
+			inMemory[table.Name], err = session.SQL(ctx, table.SQL)
+		case Parquet, Cached:
 			_, err = session.SQL(ctx, backend.Overwrite(path, table.SQL))
 		case Folders:
 			for i := 0; i < table.Folders && err == nil; i++ {
@@ -55,7 +59,7 @@ func store(ctx context.Context, c Case, dir string) (stored, error) {
 			return stored{}, fmt.Errorf("%s: %w", table.SQL, err)
 		}
 	}
-	return stored{c, dir}, session.Close()
+	return stored{c, dir, inMemory}, session.Close()
 }
 
 // setup returns the statements that define the tables which the queries name.
@@ -65,10 +69,11 @@ func (s stored) setup(queries ...Query) (statements []string) {
 		switch table.Storage {
 		case View:
 			statements = append(statements, view+" AS "+table.SQL)
-		case Cached:
-			statements = append(statements, view+" AS "+table.SQL, "CACHE LAZY TABLE "+table.Name)
-		default:
+		case Parquet, Folders, Cached:
 			statements = append(statements, view+" USING parquet OPTIONS (path "+backend.QuoteString(filepath.Join(s.dir, table.Name))+")")
+		}
+		if table.Storage == Cached {
+			statements = append(statements, "CACHE LAZY TABLE "+table.Name)
 		}
 	}
 	return statements
@@ -78,6 +83,11 @@ func (s stored) setup(queries ...Query) (statements []string) {
 func (s stored) open(ctx context.Context, q Query, c Config) (*engine.Session, error) {
 	settings := backend.Merge(c.Settings, map[string]string{conf.BatchRows.Key: strconv.Itoa(c.BatchRows)})
 	session, err := engine.Open(engine.Options{Settings: settings, Threads: c.Threads, MemoryLimit: c.MemoryLimit})
+	for _, table := range s.tablesOf(q) {
+		if rows := s.inMemory[table.Name]; rows != nil && err == nil {
+			err = session.RegisterRecords(table.Name, rows.Schema(), rows.Batches())
+		}
+	}
 	for _, statement := range s.setup(q) {
 		if err == nil {
 			_, err = session.SQL(ctx, statement)

@@ -13,6 +13,8 @@ type relation struct {
 	columns scope
 	// rows is an estimate that errs on the high side.
 	rows float64
+	// inFolders marks a table that a join can prune.
+	inFolders bool
 }
 
 func (r relation) as(alias string) relation {
@@ -70,7 +72,7 @@ func (b *block) input() relation {
 			return pick(b.dice, b.shared)
 		}
 		table := pick(b.dice, b.tables)
-		return relation{table.Name, table.columns, table.rows}
+		return relation{table.Name, table.columns, table.rows, table.Storage == Folders}
 	}
 	inner := &block{writer: b.writer, outline: b.inputs[0], level: b.level + 1}
 	inner.dice, b.inputs = newDice(inner.seed, b.salt<<2+uint64(inner.level)), b.inputs[1:]
@@ -96,9 +98,9 @@ func (b *block) selectFrom(distinct string, list scope, rest string, rows float6
 		r.columns = append(r.columns, column{b.name("c"), list[i].kind, min(list[i].repeats, rows)})
 		return list[i].sql + " AS " + r.columns[i].sql
 	})
-	if b.percent(5 * b.detail) {
+	if b.percent(7 * b.detail) {
 		count, key := strconv.Itoa(1+b.IntN(6)), pick(b.dice, r.columns).sql
-		b.hints = append(b.hints, b.word("REBALANCE", "REBALANCE("+key+")", "REBALANCE("+key+")", "REPARTITION("+count+")", "REPARTITION("+key+")",
+		b.hints = append(b.hints, b.word("REBALANCE", "REBALANCE", "REBALANCE("+key+")", "REBALANCE("+key+")", "REPARTITION("+count+")", "REPARTITION("+key+")",
 			"REPARTITION("+count+", "+key+")", "REPARTITION_BY_RANGE("+key+")", "COALESCE("+count+")"))
 	}
 	hints := ""

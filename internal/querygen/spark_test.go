@@ -32,7 +32,13 @@ func TestRowsAreSparks(t *testing.T) {
 
 	seen := tally{}
 	for n := 0; seen["queries"] < *queries; n++ {
-		s, err := store(t.Context(), Cases(queriesPerCase).Example(*seed<<32+n), t.TempDir())
+		c := Cases(queriesPerCase).Example(*seed<<32 + n)
+		for i := range c.Tables {
+			if c.Tables[i].Storage == Arrow {
+				c.Tables[i].Storage = Parquet
+			}
+		}
+		s, err := store(t.Context(), c, t.TempDir())
 		require.NoError(t, err)
 		// Spark takes longer over a new session than over a query, so a case's queries share the first one's settings.
 		config := s.Queries[0].OnSpark

@@ -66,8 +66,11 @@ type Storage int
 const (
 	View Storage = iota
 	Parquet
+	// Arrow is batches in memory. Golden files and Spark take Parquet in its place.
+	Arrow
 	// Folders is Parquet in a key=value folder for each value of FolderColumn.
 	Folders
+	// Cached is Parquet under CACHE LAZY TABLE.
 	Cached
 )
 
@@ -102,7 +105,7 @@ func drawTable(t *rapid.T, name string, salt uint64) Table {
 		rows = 5000 // more than a batch of the default size
 	}
 	rows = (rows*(1<<heads(t, 4)) + 3) / 4
-	table := Table{Name: name, Storage: pick(d, []Storage{View, View, Parquet, Parquet, Parquet, Folders, Folders, Cached}), Folders: min(rows, 3), rows: float64(rows)}
+	table := Table{Name: name, Storage: pick(d, []Storage{View, Parquet, Parquet, Parquet, Arrow, Arrow, Arrow, Folders, Cached}), Folders: min(rows, 3), rows: float64(rows)}
 	if table.Storage == Folders && rows == 0 {
 		table.Storage = Parquet
 	}
@@ -114,7 +117,8 @@ func drawTable(t *rapid.T, name string, salt uint64) Table {
 		list, table.columns = append(list, sql+" AS "+c.sql), append(table.columns, c)
 	}
 	source := fmt.Sprintf("range(0, %d, 1, %d)", rows, 1+d.IntN(5))
-	if rows > 0 && rows <= maxListedRows && d.percent(60) {
+	if rows > 0 && rows <= maxListedRows && d.percent(40) {
+		table.Storage = View
 		ids := make([]string, rows)
 		for i := range ids {
 			ids[i] = "(" + strconv.Itoa(i) + "L)"
