@@ -121,6 +121,12 @@ func TestRunRecord(t *testing.T) {
 	assert.Equal(t, 4+2+20, figures.PlannedTasks)
 	assert.EqualValues(t, 240000, split.Stages[1].Rows)
 	assert.Len(t, split.Stages[1].Shuffle.BytesByRead, 11)
+
+	switched := run.Cases[slices.IndexFunc(run.Cases, func(c results.Case) bool { return c.Query.SQL == "healthy_broadcast" })].Query
+	require.Contains(t, switched.FiredRules(), "SwitchToBroadcast")
+	for _, stage := range switched.Stages {
+		assert.True(t, len(stage.Tasks) > 0 && !stage.Dropped, "%v has its own tasks", stage.StageRef)
+	}
 }
 
 // eventsOf returns the start of the Spark 4 log and then the events of one query, one a line.

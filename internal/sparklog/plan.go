@@ -105,7 +105,12 @@ func (m *measurer) measure(p *planInfo) *sparkrun.Operator {
 	slices.SortFunc(op.Stages, func(a, b *sparkrun.Stage) int { return cmp.Compare(a.ID, b.ID) })
 	op.Stages = slices.Compact(op.Stages)
 	if op.Name == "Exchange" {
-		op.ReadSizes = m.bytesByTask(op)
+		if metric, ok := op.Metrics[sparkrun.RecordsRead]; ok {
+			for _, s := range m.stagesByMetric[metric.ID] {
+				op.Readers = append(op.Readers, &s.Stage)
+			}
+		}
+		op.ReadSizes = bytesByTask(op)
 	}
 
 	for _, child := range p.children() {
@@ -143,10 +148,9 @@ func (m *measurer) addMetric(op *sparkrun.Operator, name string, id int64) {
 }
 
 // bytesByTask returns what each task of the last stage to read an exchange took from it.
-func (m *measurer) bytesByTask(exchange *sparkrun.Operator) []int64 {
-	metric, ok := exchange.Metrics[sparkrun.RecordsRead]
-	readers := m.stagesByMetric[metric.ID]
-	if !ok || len(readers) == 0 {
+func bytesByTask(exchange *sparkrun.Operator) []int64 {
+	readers := exchange.Readers
+	if len(readers) == 0 {
 		return nil
 	}
 	var sizes []int64

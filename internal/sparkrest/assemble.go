@@ -23,7 +23,8 @@ type assembler struct {
 	nodes    map[int]nodeData
 	children map[int][]int
 	stages   []*stage
-	claimed  map[*sparkrun.Stage]bool
+	// claimed holds the stages that ran some operator, and written those known to have written an exchange.
+	claimed, written map[*sparkrun.Stage]bool
 }
 
 func assemble(data *executionData, stages []*stage) (*sparkrun.Execution, error) {
@@ -37,7 +38,10 @@ func assemble(data *executionData, stages []*stage) (*sparkrun.Execution, error)
 		e.Stages = append(e.Stages, &s.Stage)
 	}
 
-	a := &assembler{nodes: map[int]nodeData{}, children: map[int][]int{}, stages: stages, claimed: map[*sparkrun.Stage]bool{}}
+	a := &assembler{
+		nodes: map[int]nodeData{}, children: map[int][]int{}, stages: stages,
+		claimed: map[*sparkrun.Stage]bool{}, written: map[*sparkrun.Stage]bool{},
+	}
 	root := -1
 	for _, node := range data.Nodes {
 		a.nodes[node.NodeID] = node
@@ -103,6 +107,9 @@ func (a *assembler) copyMetrics(op *sparkrun.Operator, id int) {
 
 func (a *assembler) claim(op *sparkrun.Operator, s *stage) {
 	op.Stages, a.claimed[&s.Stage] = []*sparkrun.Stage{&s.Stage}, true
+	if op.Name == "Exchange" {
+		a.written[&s.Stage] = true
+	}
 }
 
 // parseTotal reads a count, which is exact, or a size, which Spark rounds. Below a heading, the total comes first.
@@ -152,7 +159,9 @@ func (a *assembler) matchByRows(head *sparkrun.Operator) {
 	if found == nil && len(head.Children) > 0 {
 		fits := func(s *stage) bool {
 			if head.Name == "Exchange" {
-				return !a.claimed[&s.Stage] && s.rowsShuffled == head.Total(sparkrun.RecordsWritten) && (s.writesShuffle || s.rowsShuffled == 0)
+				// The operators below a range shuffle ran twice, first for a sample, so their metrics may name either stage.
+				free := s.writesShuffle && !a.written[&s.Stage] || s.rowsShuffled == 0 && !a.claimed[&s.Stage]
+				return free && s.rowsShuffled == head.Total(sparkrun.RecordsWritten)
 			}
 			return !a.claimed[&s.Stage] && !s.writesShuffle && s.rowsShuffled == 0
 		}

@@ -39,6 +39,8 @@ type Operator struct {
 	ReadSizes []int64
 	// Stages ran the operator, in order. For an exchange they are those that wrote it.
 	Stages []*Stage
+	// Readers are, for an exchange, the stages that fetched from it. Only an event log tells.
+	Readers []*Stage
 }
 
 // Adopt adds child below op, as an input or as a subquery.

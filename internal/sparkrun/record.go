@@ -125,11 +125,13 @@ func (r *recorder) addStage(top *Operator, subquery int, read *Operator) results
 
 // addWork records the stages below head, and gives stage its tasks.
 func (r *recorder) addWork(stage *results.Stage, head *Operator) {
-	var ran []*Stage
-	saved := 0
+	var ran, readers []*Stage
+	saved, limited, empty := 0, false, false
 	var visit func(op *Operator)
 	visit = func(op *Operator) {
 		ran = append(ran, op.Stages...)
+		limited = limited || op.Name == "TakeOrderedAndProject" || op.Name == "CollectLimit"
+		empty = empty || op.Name == "EmptyRelation" || op.Name == "LocalTableScan"
 		var read *Operator
 		if op.Name == "AQEShuffleRead" {
 			read = op
@@ -140,9 +142,11 @@ func (r *recorder) addWork(stage *results.Stage, head *Operator) {
 				continue
 			}
 			stage.Inputs = append(stage.Inputs, r.addStage(child, stage.Subquery, read))
-			if exchange := child.Shuffle(); exchange != nil && read != nil {
-				_, partitions, _ := exchange.Partitioning()
-				saved = max(saved, partitions)
+			if exchange := child.Shuffle(); exchange != nil {
+				readers = append(readers, exchange.Readers...)
+				if _, partitions, _ := exchange.Partitioning(); read != nil {
+					saved = max(saved, partitions)
+				}
 			}
 		}
 		for _, subquery := range op.Subqueries {
@@ -156,8 +160,13 @@ func (r *recorder) addWork(stage *results.Stage, head *Operator) {
 	if head.Name == "Exchange" && len(head.Stages) > 0 {
 		ran = head.Stages // the others sampled rows for a range shuffle
 	}
-	if all := r.execution.Stages; len(ran) == 0 && stage == r.stages[0] && len(all) > 0 {
-		ran = all[len(all)-1:] // a result stage may hold no operator that has a metric
+	// A stage that only passes a shuffle's rows on, as to a broadcast, holds no operator that has a metric.
+	if at := slices.IndexFunc(readers, func(s *Stage) bool { return !r.claimed[s] }); len(ran) == 0 && at >= 0 && stage.Kind == results.BroadcastStage {
+		ran = readers[at : at+1]
+	}
+	// The same holds for the last tasks of a result, and a limit at the top gathers its rows in a task of its own.
+	if all := r.execution.Stages; stage == r.stages[0] && len(all) > 0 && (len(ran) == 0 && !empty || len(ran) > 0 && limited) {
+		ran = append(ran, all[len(all)-1])
 	}
 	for _, source := range ran {
 		r.claim(stage, source)
