@@ -44,6 +44,7 @@ func TestWrongUsageExits2(t *testing.T) {
 	for line, want := range map[string]string{
 		"nonsense":                    "unknown command",
 		"sql":                         "no SQL to run",
+		"sql report.sql":              "a file after -f",
 		"sql --nonsense":              "unknown flag",
 		"sql -e 1 -f x":               "none of the others can be",
 		"sql -e 1 --format xml":       "choose from table, csv, json",

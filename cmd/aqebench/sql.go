@@ -30,7 +30,12 @@ With --engine local,spark the script runs on both, and their rows and plans are 
   aqebench sql -f report.sql --data warehouse --why
   aqebench sql -e 'select count(*) from t' --table t=events.parquet --format json
   aqebench sql -e 'select * from clicks join sales using (key)' --data warehouse --stream clicks=inbox --files-per-batch 1`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return usageErrorf("unexpected %q: give SQL, in quotes, after -e, or a file after -f", args[0])
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if shell.MaxRows < 0 || shell.StageOrders < 1 {
 				return usageErrorf("--max-rows must be at least 0, and --max-stage-orders at least 1")

@@ -115,11 +115,12 @@ func unknownKey(key string) error {
 	nearest := slices.MinFunc(definitions, func(a, b definition) int {
 		return levenshtein.ComputeDistance(lower, strings.ToLower(a.Key)) - levenshtein.ComputeDistance(lower, strings.ToLower(b.Key))
 	}).Key
-	ours := strings.HasPrefix(lower, adaptive) && !slices.Contains(inertAdaptiveKeys, key) || strings.HasPrefix(lower, "aqebench.")
-	if ours || strings.EqualFold(key, nearest) {
+	isOurs := func(key string) bool { return strings.HasPrefix(key, adaptive) || strings.HasPrefix(key, ours) }
+	near := levenshtein.ComputeDistance(lower, strings.ToLower(nearest)) <= 3
+	if isOurs(lower) && !slices.Contains(inertAdaptiveKeys, key) || near && isOurs(nearest) && !isOurs(lower) || strings.EqualFold(key, nearest) {
 		return types.Errorf("UNKNOWN_SETTING", "there is no setting %s; the nearest is %s", key, nearest)
 	}
-	if levenshtein.ComputeDistance(key, nearest) <= 3 {
+	if near {
 		return fmt.Errorf("%s %w (the nearest setting is %s)", key, ErrIgnored, nearest)
 	}
 	return fmt.Errorf("%s %w", key, ErrIgnored)

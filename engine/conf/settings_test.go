@@ -24,6 +24,7 @@ func TestASlipIsRefusedAndAForeignKeyIgnored(t *testing.T) {
 	for key, nearest := range map[string]string{
 		"spark.sql.adaptive.skewjoin.enable": SkewJoin.Key,
 		"SPARK.SQL.SHUFFLE.PARTITIONS":       "spark.sql.shuffle.partitions",
+		"spark.sql.adaptve.enabled":          Adaptive.Key,
 		"aqebench.batchRow":                  "aqebench.batchRows",
 	} {
 		_, err := Defaults().With(key, "1")

@@ -71,8 +71,10 @@ func WriteCSV(w io.Writer, r *backend.Result, withHeader bool) error {
 	for i := range r.Columns {
 		header[i] = &r.Columns[i].Name
 	}
-	if _, err := w.Write(appendCSV(nil, header)); err != nil {
-		return err
+	if withHeader {
+		if _, err := w.Write(appendCSV(nil, header)); err != nil {
+			return err
+		}
 	}
 	return writeRows(w, r, 0, appendCSV)
 }
