@@ -129,11 +129,16 @@ func (o *optimizer) constraints(n *plan.Node) *constraints {
 	return c
 }
 
+func isCorrelatedSubquery(e *expr.Expr) bool {
+	return e.Kind == expr.Subquery && isCorrelated(plan.SubqueryOf(e).Root)
+}
+
 func (o *optimizer) gather(c *constraints, n *plan.Node) {
 	switch op := n.Op.(type) {
 	case *plan.Filter:
 		o.inherit(c, n.Child())
-		c.add(expr.Conjuncts(op.Cond)...)
+		_, uncorrelated := split(expr.Conjuncts(op.Cond), func(cond *expr.Expr) bool { return cond.Any(isCorrelatedSubquery) })
+		c.add(uncorrelated...)
 	case *plan.Project:
 		o.inheritThrough(c, n.Child(), op.List)
 	case *plan.Aggregate:

@@ -86,5 +86,7 @@ func (o *optimizer) tagged(n *plan.Node, tags ...*expr.Expr) *plan.Node {
 func (o *optimizer) replicate(columns []*expr.Expr, count *expr.Expr, input *plan.Node) *plan.Node {
 	copies := o.call("sequence", integer(types.BigInt, 1), count)
 	element := expr.NewColumn(o.ids.Next(), "copy", types.Of(types.BigInt), false)
-	return project(columns, plan.New(&plan.Explode{Array: copies, Keep: columns, Element: element}, input))
+	// With a position it outlives empty propagation, as the generator that Spark uses here does.
+	position := expr.NewColumn(o.ids.Next(), "position", types.Of(types.Int), false)
+	return project(columns, plan.New(&plan.Explode{Array: copies, Keep: columns, Position: position, Element: element}, input))
 }

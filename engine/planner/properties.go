@@ -226,7 +226,7 @@ func (in *inspector) joinProperties(n *plan.Node, op *plan.PhysicalJoin) propert
 	case op.Method == plan.Cartesian || op.Broadcasts() && !streamsInOrder:
 		return laidOut(plan.Unknown, 0)
 	case op.Method == plan.BroadcastHash && op.Type.InnerLike():
-		return properties{streamed.withEqual(op.Keys[op.Build.Other()], op.Keys[op.Build]).layouts, streamed.order}
+		return streamed.hashedOnEqual(op.Keys[op.Build.Other()], op.Keys[op.Build])
 	case op.Broadcasts():
 		return streamed
 	}
@@ -265,8 +265,9 @@ func keyOrder(input properties, keys []*expr.Expr) []term {
 	return termsOf(order)
 }
 
-func (p properties) withEqual(keys, others []*expr.Expr) properties {
-	return p.renamed(func(name *expr.Expr) []*expr.Expr {
+// hashedOnEqual gives the keys of hash layouts the names of the keys that they equal. Spark does so for no other layout.
+func (p properties) hashedOnEqual(keys, others []*expr.Expr) properties {
+	equal := p.renamed(func(name *expr.Expr) []*expr.Expr {
 		all := []*expr.Expr{name}
 		for i, key := range keys {
 			if key.Same(name) {
@@ -275,6 +276,12 @@ func (p properties) withEqual(keys, others []*expr.Expr) properties {
 		}
 		return all
 	})
+	for i, l := range p.layouts {
+		if l.kind != plan.Hash {
+			equal.layouts[i] = l
+		}
+	}
+	return properties{equal.layouts, p.order}
 }
 
 func sameReducers(a, b []results.BlockRange) bool {

@@ -7,6 +7,7 @@ import (
 )
 
 // GroupLimit finds, in a stream of sorted rows, those whose rank in their partition is within a limit.
+// Like Spark's, for rank and dense_rank it also keeps the first row beyond, which counts in a shuffle's size. The filter above drops it.
 type GroupLimit struct {
 	partition, order sorting.Keys
 	dense, byRow     bool
@@ -34,6 +35,7 @@ func (g *GroupLimit) Select(b *vector.Batch) ([]int32, error) {
 	}
 	g.kept = g.kept[:0]
 	for row, fresh := range g.fresh {
+		before := g.rank
 		switch g.rows++; {
 		case fresh:
 			g.rows, g.rank = 1, 1
@@ -42,7 +44,7 @@ func (g *GroupLimit) Select(b *vector.Batch) ([]int32, error) {
 		case g.byRow || g.overtake[row]:
 			g.rank = g.rows
 		}
-		if g.rank <= g.limit {
+		if g.rank <= g.limit || !g.byRow && before <= g.limit {
 			g.kept = append(g.kept, int32(row))
 		}
 	}

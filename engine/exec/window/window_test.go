@@ -228,7 +228,7 @@ func TestGroupLimitKeepsTheRowsOfLowRank(t *testing.T) {
 		f := function(t, rank, running, false)
 		for _, rows := range input {
 			for i, r := range rows {
-				if model(f, rows, i).Int <= 4 {
+				if model(f, rows, i).Int <= 4 || rank != "row_number" && model(f, rows, i-1).Int <= 4 {
 					want = append(want, r)
 				}
 			}
