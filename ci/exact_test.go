@@ -78,6 +78,15 @@ func TestAnyOutcomeOfTheBasePasses(t *testing.T) {
 	assert.Empty(t, describe(before, after))
 }
 
+func TestAChangeThatManyCasesShareIsListedOnce(t *testing.T) {
+	c := Comparison{}
+	for _, name := range []string{"a", "b", "c", "d", "e"} {
+		c.Changes = append(c.Changes, Change{Verdict: Noted, Case: name, What: "k: 1 → 2"})
+	}
+	c.Changes[1].What = "new case"
+	assert.Equal(t, [][]string{{"a and 3 more", "", "", "k: 1 → 2"}, {"b", "", "", "new case"}}, c.changeSection(Noted, "").rows)
+}
+
 func TestMarkdownKeepsTextAsText(t *testing.T) {
 	c := Comparison{Changes: []Change{{Verdict: Failed, Case: "<img>|[a](b)\n# c"}}}
 	assert.Contains(t, c.Markdown(), `| &lt;img>\|\[a\](b) \# c |`)

@@ -44,10 +44,14 @@ func (g *Gate) logf(format string, args ...any) { _, _ = fmt.Fprintf(g.Log, form
 // Compare applies the gates. Each argument is a run folder, a baseline or a git revision; an empty one is the working tree.
 func (g *Gate) Compare(ctx context.Context, oldArg, newArg string) (*Comparison, error) {
 	before, err := g.resolve(ctx, oldArg)
-	if err != nil && g.Accept && g.path(oldArg) == g.path(g.Baseline) {
+	if err != nil {
+		if g.path(oldArg) != g.path(g.Baseline) {
+			return nil, err
+		}
+		if !g.Accept {
+			return nil, fmt.Errorf("%w; --accept writes a new baseline", err)
+		}
 		before = &side{name: oldArg} // the first baseline, or one in place of a damaged one
-	} else if err != nil {
-		return nil, err
 	}
 	after, err := g.resolve(ctx, newArg)
 	if err != nil {

@@ -40,7 +40,7 @@ func TestIntendedChangeIsAcceptedByCommittingTheBaseline(t *testing.T) {
 	assert.False(t, compare(t, gate, DefaultBaseline, "").Passed)
 	c := compare(t, gate, base, "HEAD")
 	assert.False(t, c.Passed, "the committed baseline is stale")
-	assert.Regexp(t, `hot/aqe=on +│ stage 0 │ OptimizeSkewedJoin │ no longer fires`, c.Table())
+	assert.Regexp(t, `hot/aqe=on +\| stage 0 \| OptimizeSkewedJoin \| no longer fires`, c.Table())
 
 	compare(t, accepting, base, "HEAD")
 	assert.False(t, compare(t, gate, base, "HEAD").Passed, "the new baseline is not committed yet")
@@ -86,7 +86,8 @@ func TestErrorsNameTheirCause(t *testing.T) {
 	commitFile(t, dir, suiteFile, "not a suite")
 	gate := newGate(t, dir)
 	for before, cause := range map[string]string{
-		"nowhere": "nowhere is not a run folder", "run": "run.json: the record is damaged", "HEAD": "stopped: bad suite",
+		DefaultBaseline: "--accept writes a new baseline",
+		"nowhere":       "nowhere is not a run folder", "run": "run.json: the record is damaged", "HEAD": "stopped: bad suite",
 	} {
 		_, err := gate.Compare(t.Context(), before, "HEAD~1")
 		assert.ErrorContains(t, err, cause)

@@ -31,7 +31,6 @@ func (c *Comparison) Table() string {
 	var out strings.Builder
 	for _, s := range c.sections() {
 		t := s.table(func(cell string) string { return cell })
-		t.SetStyle(table.StyleLight)
 		t.Style().Format.Header = text.FormatDefault
 		var columns []table.ColumnConfig
 		for i := range s.header {
@@ -97,6 +96,9 @@ func (s section) table(escape func(string) string) table.Writer {
 }
 
 func (c *Comparison) headline() string {
+	if c.Passed && c.Cases == 0 {
+		return fmt.Sprintf("PASS: %s, with nothing in %s to compare", c.New, c.Old)
+	}
 	if c.Passed {
 		return fmt.Sprintf("PASS: %s against %s, %d cases", c.New, c.Old, c.Cases)
 	}
@@ -178,7 +180,29 @@ func (c *Comparison) changeSection(verdict Verdict, title string) section {
 			s.rows = append(s.rows, []string{change.Case, change.Stage, strings.ReplaceAll(change.Rule, ", ", ",\n"), change.What})
 		}
 	}
+	if verdict == Noted {
+		s.rows = foldRepeats(s.rows)
+	}
 	return s
+}
+
+// foldRepeats gives one row to a change that many queries share, such as a setting.
+func foldRepeats(rows [][]string) (folded [][]string) {
+	const many = 4
+	counts := map[[3]string]int{}
+	for _, row := range rows {
+		counts[[3]string(row[1:])]++
+	}
+	for _, row := range rows {
+		change := [3]string(row[1:])
+		if n := counts[change]; n >= many {
+			row[0], counts[change] = fmt.Sprintf("%s and %d more", row[0], n-1), 0
+		} else if n == 0 {
+			continue
+		}
+		folded = append(folded, row)
+	}
+	return folded
 }
 
 func (c *Comparison) timingSection(verdict Verdict, title string) section {
