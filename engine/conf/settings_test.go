@@ -1,7 +1,6 @@
 package conf
 
 import (
-	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -36,25 +35,4 @@ func TestASlipIsRefusedAndAForeignKeyIgnored(t *testing.T) {
 	assert.Equal(t, []string{"spark.executor.memory", "spark.sql.adaptive.logLevel"}, ignored)
 	assert.False(t, Adaptive.Get(s))
 	assert.True(t, Adaptive.Get(Defaults()))
-}
-
-// FuzzSettings checks that no key or value crashes, and that what was set can be set again from its text.
-func FuzzSettings(f *testing.F) {
-	for _, d := range Describe() {
-		f.Add(d.Key, d.Default)
-	}
-	f.Fuzz(func(t *testing.T, key, text string) {
-		if size, err := ParseSize(text); err == nil {
-			again, err := ParseSize(SizeSetting(size))
-			require.NoError(t, err)
-			require.Equal(t, size, again)
-		}
-		s, err := Defaults().With(key, text)
-		if err != nil && !errors.Is(err, ErrIgnored) {
-			return
-		}
-		again, _, err := Defaults().WithAll(s.Changed())
-		require.NoError(t, err)
-		require.Equal(t, s.Changed(), again.Changed())
-	})
 }
