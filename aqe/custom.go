@@ -3,7 +3,6 @@ package aqe
 import (
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/aqebench/aqebench/engine/conf"
@@ -61,7 +60,7 @@ type CostEvaluator func(physical *plan.Node, settings *conf.Settings) int64
 var evaluators = struct {
 	sync.Mutex
 	byName map[string]CostEvaluator
-}{byName: map[string]CostEvaluator{"org.apache.spark.sql.execution.adaptive.SimpleCostEvaluator": SimpleCost}}
+}{byName: map[string]CostEvaluator{}}
 
 // RegisterCostEvaluator makes an evaluator available to spark.sql.adaptive.customCostEvaluatorClass, in every session.
 func RegisterCostEvaluator(name string, evaluator CostEvaluator) {
@@ -80,8 +79,8 @@ func costEvaluator(s *conf.Settings) (CostEvaluator, error) {
 	if evaluator := evaluators.byName[wanted]; evaluator != nil {
 		return evaluator, nil
 	}
-	return nil, types.Errorf("INVALID_CONF_VALUE", "%s: no cost evaluator is registered as %q; there are: %s",
-		conf.CostEvaluator.Key, wanted, strings.Join(slices.Sorted(maps.Keys(evaluators.byName)), ", "))
+	return nil, types.Errorf("INVALID_CONF_VALUE", "%s: no cost evaluator is registered as %q; aqe.RegisterCostEvaluator has been given %q",
+		conf.CostEvaluator.Key, wanted, slices.Sorted(maps.Keys(evaluators.byName)))
 }
 
 // SimpleCost is Spark's default: the number of shuffles still to run.

@@ -123,7 +123,7 @@ func explainSplit(sides []skewSide, worst skewSide) decision {
 			}
 		}
 		if split > 0 {
-			counts = append(counts, fmt.Sprintf("%s on the %v became %d slices of about %s", count(split, "partition"), side.side, slices, size(side.target)))
+			counts = append(counts, fmt.Sprintf("%s on the %v became %d slices, for a target of %s", count(split, "partition"), side.side, slices, size(side.target)))
 		}
 	}
 	b := bulgeOf(worst.stage)

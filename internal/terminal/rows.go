@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aqebench/aqebench/internal/backend"
@@ -181,7 +183,11 @@ func WriteJSON(w io.Writer, r *backend.Result) error {
 	if _, err := fmt.Fprintf(w, `%s,"rows":[`, head[:len(head)-1]); err != nil {
 		return err
 	}
-	if err := writeRows(w, r, len(","), appendJSON); err != nil {
+	floating := make([]bool, len(r.Columns))
+	for i, column := range r.Columns {
+		floating[i] = column.Type == "double" || column.Type == "float"
+	}
+	if err := writeRows(w, r, len(","), func(line []byte, row []*string) []byte { return appendJSON(line, row, floating) }); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintln(w, "]}")
@@ -189,7 +195,7 @@ func WriteJSON(w io.Writer, r *backend.Result) error {
 }
 
 // appendJSON starts with a comma. It leaves to encoding/json, which allocates, only the values that need escapes.
-func appendJSON(line []byte, row []*string) []byte {
+func appendJSON(line []byte, row []*string, floating []bool) []byte {
 	line = append(line, ",["...)
 	for i, value := range row {
 		if i > 0 {
@@ -198,6 +204,8 @@ func appendJSON(line []byte, row []*string) []byte {
 		switch {
 		case value == nil:
 			line = append(line, "null"...)
+		case floating[i] && strings.Contains(*value, "E"):
+			line = append(appendFloat(append(line, '"'), *value), '"')
 		case specialsIn(*value)&specialInJSON != 0:
 			encoded, _ := json.Marshal(*value) // A string always encodes.
 			line = append(line, encoded...)
@@ -206,6 +214,18 @@ func appendJSON(line []byte, row []*string) []byte {
 		}
 	}
 	return append(line, ']')
+}
+
+// appendFloat turns Java's 1.0E7 into the text that PySpark's users see, which has an exponent only below 1e-4 and from 1e16.
+func appendFloat(line []byte, java string) []byte {
+	x, _ := strconv.ParseFloat(java, 64)
+	switch size := math.Abs(x); {
+	case size < 1e-4 || size >= 1e16:
+		return strconv.AppendFloat(line, x, 'e', -1, 64)
+	case x == math.Trunc(x):
+		return strconv.AppendFloat(line, x, 'f', 1, 64)
+	}
+	return strconv.AppendFloat(line, x, 'f', -1, 64)
 }
 
 // AdaptiveShuffles returns the shuffle stages of the main query's final plan, in pre-order. Without AQE there are none.

@@ -70,3 +70,9 @@ stage 1
 		},
 	}))
 }
+
+func TestJSONWritesDoublesAsPySparkShowsThem(t *testing.T) {
+	for java, want := range map[string]string{"1.0E10": "10000000000.0", "-1.23456785E7": "-12345678.5", "2.5E-4": "0.00025", "1.5E-5": "1.5e-05", "1.0E16": "1e+16", "0.5": "0.5"} {
+		require.Equal(t, `,["`+want+`","`+java+`"]`, string(appendJSON(nil, []*string{&java, &java}, []bool{true, false})))
+	}
+}
