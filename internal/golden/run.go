@@ -152,6 +152,10 @@ func (c *runCase) runFailing(ctx context.Context, in *Interpreter, settings map[
 		err = c.export(ctx, in, settings)
 	}
 	if err == nil && in.config.Other != nil {
+		if c.write != "" && in.checkNew(c.write) != nil {
+			// Spark empties the folder before it runs the query, which would take the table from the cases below.
+			return output, fmt.Errorf("a failing write over a table is %w", backend.ErrUnsupported)
+		}
 		_, err = fails(in.config.Other)
 	}
 	return output, err

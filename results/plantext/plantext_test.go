@@ -63,7 +63,8 @@ func TestShape(t *testing.T) {
 		"Gluten": {
 			"VeloxColumnarToRow\n+- ^(2) RegularHashAggregateExecTransformer(keys=[a])\n   +- ^(2) InputIteratorTransformer[a]\n      +- ColumnarExchange hashpartitioning(a, 4), ENSURE_REQUIREMENTS, [a]\n         +- ^(1) FileScanTransformer parquet [a]",
 			"Aggregate\n  Exchange hashpartitioning 4\n    Scan"},
-		"nothing": {"\n", ""},
+		"Spark's command above a write": {"Execute InsertIntoHadoopFsRelationCommand file:/t\n+- WriteFiles\n   +- Range (0, 1)", "WriteFiles\n  Scan"},
+		"nothing":                       {"\n", ""},
 	} {
 		assert.Equal(t, c.shape, Shape(c.plan), name)
 	}

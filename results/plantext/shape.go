@@ -66,7 +66,9 @@ func firstGroup(pattern *regexp.Regexp, text, otherwise string) string {
 
 // shapes reports whether n is part of a plan's shape.
 func (n *Node) shapes() bool {
-	return !n.isScaffolding() && n.Name != "Project" && n.Name != "Filter"
+	// Spark puts a command above a write, and names the folder there.
+	command := n.Name == "Execute" && len(n.Children) == 1 && n.Children[0].Name == "WriteFiles"
+	return !n.isScaffolding() && !command && n.Name != "Project" && n.Name != "Filter"
 }
 
 // isScaffolding reports whether n only frames other nodes, and so comes and goes as a plan runs.
