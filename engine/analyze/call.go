@@ -20,11 +20,7 @@ func (s *scope) call(c *sql.Call) *expr.Expr {
 	case c.Over != nil || isGroupingFunction(c.Name) || isAggregate(c.Name):
 		return s.callOverRows(c)
 	}
-	args := s.exprs(c.Args)
-	if c.Name == "between" && len(args) == 3 {
-		return s.resolve(c.Pos, expr.And, s.resolve(c.Pos, expr.GreaterEqual, args[0], args[1]), s.resolve(c.Pos, expr.LessEqual, args[0], args[2]))
-	}
-	call := s.resolve(c.Pos, c.Name, args...)
+	call := s.resolve(c.Pos, c.Name, s.scalarArguments(c)...)
 	switch {
 	case call.Kind == expr.Window:
 		return s.failf(c.Pos, "WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "%s needs an OVER clause.", c.Name)
@@ -41,8 +37,9 @@ var skipsNulls = []string{"first", "first_value", "last", "last_value", "any_val
 // callOverRows resolves a call of an aggregate function, or of any function with OVER.
 func (s *scope) callOverRows(c *sql.Call) *expr.Expr {
 	around, mark := s.enclosing, s.context.outer.size()
-	s.enclosing = c
-	defer func() { s.enclosing = around }()
+	variables := s.variables
+	s.enclosing, s.variables = c, nil // it is computed before any lambda around it
+	defer func() { s.enclosing, s.variables = around, variables }()
 
 	args := s.arguments(c)
 	if isGroupingFunction(c.Name) {
@@ -57,7 +54,7 @@ func (s *scope) callOverRows(c *sql.Call) *expr.Expr {
 	}
 	// A function such as regr_count may come back as an expression around its aggregate calls.
 	found := false
-	result := s.resolve(c.Pos, c.Name, args...).Replace(func(e *expr.Expr) *expr.Expr {
+	result := s.overRows(c, args).Replace(func(e *expr.Expr) *expr.Expr {
 		if s.finished[e] {
 			return e
 		}
@@ -80,23 +77,11 @@ func (s *scope) callOverRows(c *sql.Call) *expr.Expr {
 	return result
 }
 
-// arguments resolves a call's arguments, and turns WITHIN GROUP into the plain form of the same function.
 func (s *scope) arguments(c *sql.Call) []*expr.Expr {
 	if isCountStar(c) {
 		return []*expr.Expr{integer(types.Int, 1)}
 	}
-	args := s.exprs(c.Args)
-	if c.WithinGroup == nil {
-		return args
-	}
-	order := c.WithinGroup[0]
-	if len(c.WithinGroup) > 1 || len(args) != 1 || c.Name != "percentile_cont" && (c.Name != "percentile_disc" || order.Descending) {
-		return []*expr.Expr{s.unsupported(c.Pos, "This form of "+c.Name+" with WITHIN GROUP")}
-	}
-	if order.Descending {
-		args[0] = s.resolve(c.Pos, "-", integer(types.Int, 1), args[0])
-	}
-	return []*expr.Expr{s.expr(order.Expr), args[0]}
+	return s.exprs(c.Args)
 }
 
 func (s *scope) aggregateCall(c, around *sql.Call, call *expr.Expr, mark int) *expr.Expr {
@@ -113,6 +98,8 @@ func (s *scope) aggregateCall(c, around *sql.Call, call *expr.Expr, mark int) *e
 		return owner.notAllowed(c, "an aggregate")
 	case around != nil && around.Over == nil:
 		return s.failf(c.Pos, "NESTED_AGGREGATE_FUNCTION", "An aggregate function cannot be inside another; use a subquery.")
+	case slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool { return !expr.Deterministic(arg) }):
+		return s.failf(c.Pos, "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "%s cannot draw random values; compute them in a subquery.", c.Name)
 	case owner != s:
 		return s.context.outer.bindAggregate(call, mark)
 	}
@@ -129,7 +116,7 @@ func (s *scope) finish(call *expr.Expr) {
 
 func (s *scope) windowCall(c, around *sql.Call, call *expr.Expr) *expr.Expr {
 	switch {
-	case s.selection == nil:
+	case s.selection == nil || s.clause == "ORDER BY":
 		return s.notAllowed(c, "a window")
 	case around != nil:
 		return s.failf(c.Pos, "UNSUPPORTED_EXPR_FOR_OPERATOR", "A window function cannot be inside %s; use a subquery.", around.Name)

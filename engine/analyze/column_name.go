@@ -75,6 +75,8 @@ func (w *nameWriter) expression(e sql.Expr) {
 		}
 		t, _ := Type(e.Type) // checked when the item was resolved
 		w.write("CAST(", e.Input, " AS ", strings.ToUpper(t.String()), ")")
+	case *sql.Lambda:
+		w.write("lambdafunction(", e.Body, ", ", strings.Join(e.Parameters, ", "), ")")
 	case *sql.Tuple:
 		w.write("(", e.Items, ")")
 	case *sql.Subquery:

@@ -31,6 +31,8 @@ func (s *scope) expr(syntax sql.Expr) *expr.Expr {
 		return s.subquery(pos, expr.ExistsSubquery, e.Query, nil)
 	case *sql.InSubquery:
 		return s.subquery(pos, expr.InSubquery, e.Query, s.exprs(sql.Items(e.Value)))
+	case *sql.Lambda:
+		return s.unsupported(pos, "A lambda function in this place")
 	case *sql.Star:
 		return s.failf(pos, "INVALID_USAGE_OF_STAR_OR_REGEX", "* cannot stand here.")
 	}

@@ -29,6 +29,9 @@ func (a *analyzer) joinOn(j *sql.Join, left, right relation, c context) relation
 	var cond *expr.Expr
 	if j.On != nil {
 		cond = a.scope(joined(plan.Inner, nil, left, right), c, "ON").condition(j.On, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE")
+		if !expr.Deterministic(cond) {
+			a.failf(j.On.Position(), "INVALID_NON_DETERMINISTIC_EXPRESSIONS", "ON cannot draw random values; compute them in a subquery.")
+		}
 	}
 	return joined(joinTypes[j.Kind], cond, left, right)
 }

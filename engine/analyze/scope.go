@@ -29,6 +29,8 @@ type scope struct {
 	enclosing *sql.Call
 	// finished holds the aggregate calls resolved so far.
 	finished map[*expr.Expr]bool
+	// variables are the parameters of the lambdas around, outermost first.
+	variables []*expr.Expr
 }
 
 // aliasRule says when a name in a clause means a column of the select list.
@@ -66,8 +68,14 @@ func (r relation) names() []string {
 }
 
 func (s *scope) name(name *sql.Name) *expr.Expr {
+	if e := s.variable(name); e != nil {
+		return e
+	}
 	if e := s.localName(name); e != nil {
 		return e
+	}
+	if s.selection != nil && strings.EqualFold(quoted(name.Parts...), "`grouping__id`") {
+		return s.call(&sql.Call{Pos: name.Pos, Name: "grouping_id"})
 	}
 	if outer := s.context.outer; outer != nil {
 		if e := outer.scope.localName(name); e != nil {

@@ -112,7 +112,7 @@ func (a *analyzer) values(v *sql.Values) relation {
 	op := &plan.Values{Rows: &vector.Batch{Rows: len(v.Rows)}}
 	for i, column := range cells {
 		t, ok := a.commonType(column)
-		if !ok {
+		if !ok || expr.MixesStrings(column) {
 			a.failf(v.Pos, "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE", "The values of column %d have no common type.", i+1)
 			return oneRow()
 		}

@@ -159,6 +159,9 @@ func (b *selection) movedKey(pos sql.Pos, order []plan.SortKey, distance *expr.E
 		operator = "-"
 	}
 	switch kind := key.Type.Kind; {
+	case kind == types.Decimal && distance.Type.IsNumeric(): // it may need a digit more than the key
+		moved := b.resolve(pos, operator, key, b.cast(pos, distance, key.Type))
+		return b.cast(pos, moved, types.DecimalOf(int(key.Type.Precision)+1, int(key.Type.Scale)))
 	case key.Type.IsNumeric() && distance.Type.IsNumeric():
 		distance = b.cast(pos, distance, key.Type)
 	case kind < types.Date || kind == types.Array:

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/aqebench/aqebench/engine/types"
@@ -22,6 +23,8 @@ func plainAggregates() []function {
 	return []function{
 		{signature: "count(x any...) bigint", doc: "The number of rows in which no argument is NULL.", nulls: nullNever},
 		{signature: "count_if(condition boolean) bigint", doc: "The number of rows for which the condition is true.", nulls: nullNever},
+		{signature: "approx_count_distinct(x any, [deviation const double]) bigint", nulls: nullNever, resolve: resolveSketch,
+			doc: "The HyperLogLog++ estimate of the number of distinct values. The deviation can only be the default, 0.05."},
 		{signature: "sum(x " + summable + ") x", doc: "The sum: a bigint of integers, a double of floats, and ten more digits of a decimal.", fails: failsOrWraps, resolve: resolveSum},
 		{signature: "try_sum(x " + summable + ") x", doc: "The sum, or NULL if it overflows.", resolve: tryOf("sum")},
 		{signature: "avg|mean(x " + summable + ") x", doc: "The mean: a double of integers and floats, and four more places of a decimal.", fails: failsInANSI, resolve: resolveAverage},
@@ -71,14 +74,18 @@ func collectingAggregates() []function {
 	return []function{
 		{signature: "collect_list|array_agg(x any) array<x>", doc: "The values that are not NULL.", nulls: nullNever},
 		{signature: "collect_set(x any) array<x>", doc: "The distinct values that are not NULL.", nulls: nullNever},
-		{signature: "listagg|string_agg(x string|binary, [separator const string|binary]) x", doc: "The values that are not NULL, joined."},
+		{signature: "listagg|string_agg(x string|binary, [separator const string|binary]) x", doc: "The values that are not NULL, joined, in the order of a WITHIN GROUP (ORDER BY ...) if one follows."},
 		{signature: "mode(x any, [lowest const boolean]) x", doc: "The most frequent value; of several, the lowest."},
 		{
 			signature: "percentile(x " + measurable + ", share const double|array, [frequency integral]) double", resolve: resolvePercentile,
 			doc: "The exact percentile, interpolated, for a share from 0 to 1 or for each of an array of them.",
 		},
 		{signature: "percentile_cont(x " + measurable + ", share const double) double", doc: "The percentile, written percentile_cont(share) WITHIN GROUP (ORDER BY x).", resolve: alias("percentile")},
-		{signature: "percentile_disc(x " + measurable + ", share const double) double", doc: "The first value at or past the share, written as percentile_cont is.", resolve: resolvePercentile},
+		{signature: "percentile_disc(x " + measurable + ", share const double|array) double", doc: "The first value at or past the share, written as percentile_cont is.", resolve: resolvePercentile},
+		{
+			signature: "percentile_approx|approx_percentile(x numeric|date|timestamp|timestamp_ntz, share const double|array, accuracy const int = 10000) x",
+			doc:       "percentile_disc, in x's type. It is exact, whatever the accuracy.", resolve: resolveApproximatePercentile,
+		},
 		{signature: "median(x " + measurable + ") double", doc: "The percentile for 0.5.", resolve: func(r *resolver, call *Expr) *Expr {
 			return r.call("percentile", call.Args[0], newDouble(0.5))
 		}},
@@ -117,6 +124,23 @@ func interpolated(t types.Type) types.Type {
 		return durationType
 	}
 	return doubleType
+}
+
+// SketchWords is how many bigints hold the registers of approx_count_distinct.
+const SketchWords = 52
+
+// resolveSketch gives the aggregate the hash of each value that is not NULL.
+func resolveSketch(r *resolver, call *Expr) *Expr {
+	const finest, coarsest = 0.0489, 0.0691 // the deviations for which Spark takes 512 registers
+	if len(call.Args) > 1 && (call.Args[1].Value.Float() < finest || call.Args[1].Value.Float() > coarsest) {
+		return r.refuse("UNSUPPORTED_FEATURE", "approx_count_distinct supports only the deviation 0.05; count(DISTINCT x) is exact")
+	}
+	hash := r.call("xxhash64", call.Args[0])
+	if call.Args[0].Nullable {
+		hash = r.call(Case, r.call(IsNotNull, call.Args[0]), hash)
+	}
+	call.Args = []*Expr{hash}
+	return call
 }
 
 func resolvePick(_ *resolver, call *Expr) *Expr {
@@ -171,6 +195,12 @@ func BufferFields(call *Expr) []types.Field {
 	switch call.Name {
 	case "count", "count_if":
 		return []types.Field{{Name: "count", Type: bigintType}}
+	case "approx_count_distinct":
+		words := make([]types.Field, SketchWords)
+		for i := range words {
+			words[i] = types.Field{Name: fmt.Sprintf("MS[%d]", i), Type: bigintType}
+		}
+		return words
 	case "sum":
 		switch {
 		case x.Kind == types.Decimal && x.Precision <= maxUnscaledSum:

@@ -50,10 +50,15 @@ func withSets(compute func(r *row, seen, other *elementSet)) kernelMaker {
 // place returns where an element is, or would go.
 func (s *elementSet) place(v *vector.Vector, at int) *element {
 	for i := int(murmurRow(HashSeed, v, hashShapeOf(v.Type), at)); ; i++ {
-		if e := &s.places[i%len(s.places)]; e.of == nil || compareRows(e.of, e.at, v, at) == 0 {
+		if e := &s.places[i%len(s.places)]; e.of == nil || compareRows(e.of, e.at, v, at) == 0 && !zerosDiffer(*e, element{v, at}) {
 			return e
 		}
 	}
+}
+
+// zerosDiffer reports whether two equal elements are 0.0 and -0.0, which Spark's sets keep apart.
+func zerosDiffer(a, b element) bool {
+	return a.of.Type.IsFloating() && !a.of.IsNull(a.at) && a.of.Floats()[a.at] == 0 && a.of.Slots[a.at] != b.of.Slots[b.at]
 }
 
 func (s *elementSet) addAll(a array) *elementSet {

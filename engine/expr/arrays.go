@@ -160,10 +160,10 @@ func (r *row) claimElems(count int) bool {
 // refuseLooseElement is for the functions that look for a value in an array.
 func refuseLooseElement(r *resolver, call *Expr) *Expr {
 	given := &Expr{Name: call.Name, Args: r.given}
-	switch a, x := r.given[0].Type, r.given[1].Type; {
-	case a.Kind == types.Null || x.Kind == types.Null:
+	switch {
+	case r.given[0].Type.Kind == types.Null || r.given[1].Type.Kind == types.Null:
 		return r.mismatch("NULL_TYPE", given, "give the NULL a type with a cast")
-	case a.Elem().Kind != types.Null && (a.Elem().Kind == types.String) != (x.Kind == types.String):
+	case MixesStrings(r.given):
 		return r.mismatch("ARRAY_FUNCTION_DIFF_TYPES", given, "strings do not mix with other types here")
 	}
 	return call
@@ -171,6 +171,9 @@ func refuseLooseElement(r *resolver, call *Expr) *Expr {
 
 func joinedWithElement(first bool) func(*resolver, *Expr) *Expr {
 	return func(r *resolver, call *Expr) *Expr {
+		if MixesStrings(r.given) || r.given[0].Type != call.Type && r.given[1].Type.Kind == types.Decimal {
+			return r.mismatch("ARRAY_FUNCTION_DIFF_TYPES", &Expr{Name: call.Name, Args: r.given}, "cast the value to the type of the elements")
+		}
 		parts := []*Expr{call.Args[0], r.call("array", call.Args[1])}
 		if first {
 			slices.Reverse(parts)

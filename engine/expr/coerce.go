@@ -30,6 +30,20 @@ func CommonType(env Env, a, b types.Type) (types.Type, bool) {
 	return types.Type{}, false
 }
 
+// MixesStrings reports whether a list has both strings and values of another type. Where types may widen
+// but not convert, as in VALUES and greatest, that is a fault. Arrays count as their elements.
+func MixesStrings(list []*Expr) bool {
+	var strings, others bool
+	for _, e := range list {
+		t := e.Type
+		for t.Kind == types.Array {
+			t = t.Elem()
+		}
+		strings, others = strings || t.Kind == types.String, others || t.Kind != types.String && t.Kind != types.Null
+	}
+	return strings && others
+}
+
 // commonNumeric takes the narrower kind first.
 func commonNumeric(env Env, a, b types.Type) types.Type {
 	switch {

@@ -10,7 +10,7 @@ import (
 
 func conditionalFunctions() []function {
 	return []function{
-		{signature: "case(condition any, result any, more any...) any", nulls: nullOnlyIf, resolve: resolveCase, kernel: caseKernel,
+		{signature: "case(condition any, result any, [more any...]) any", nulls: nullOnlyIf, resolve: resolveCase, kernel: caseKernel,
 			doc: "CASE WHEN: the result after the first true condition, or else the last argument. No other result is evaluated."},
 		{signature: "if(condition any, then any, otherwise any) any", doc: "then if condition is true, or else otherwise.", resolve: alias(Case)},
 		{signature: "coalesce(x T...) T", doc: "The first argument that is not NULL. Later ones are not evaluated.",
@@ -22,7 +22,7 @@ func conditionalFunctions() []function {
 			}},
 		{signature: "nullif(a any, b any) a", doc: "a, or NULL if it equals b.",
 			resolve: func(r *resolver, e *Expr) *Expr {
-				return r.call(Case, r.call(Equal, e.Args...), NewNull(e.Type), e.Args[0])
+				return r.once(e.Args[0], func(a *Expr) *Expr { return r.call(Case, r.call(Equal, a, e.Args[1]), NewNull(e.Type), a) })
 			}},
 		{signature: "nullifzero(x any) x", doc: "x, or NULL if it is 0.",
 			resolve: func(r *resolver, e *Expr) *Expr { return r.call("nullif", e.Args[0], newInt(0)) }},
@@ -67,10 +67,8 @@ func resolveCase(r *resolver, call *Expr) *Expr {
 
 // refuseMixedStrings is for the functions whose arguments widen, but never to or from a string.
 func refuseMixedStrings(r *resolver, call *Expr) *Expr {
-	for _, arg := range r.given {
-		if arg.Type.Kind != types.Null && (arg.Type.Kind == types.String) != (r.given[0].Type.Kind == types.String) && r.given[0].Type.Kind != types.Null {
-			return r.mismatch("DATA_DIFF_TYPES", &Expr{Name: call.Name, Args: r.given}, "strings do not mix with other types here")
-		}
+	if MixesStrings(r.given) {
+		return r.mismatch("DATA_DIFF_TYPES", &Expr{Name: call.Name, Args: r.given}, "strings do not mix with other types here")
 	}
 	return call
 }

@@ -21,6 +21,7 @@ const (
 	Window                // the ranking or offset function Name of Args, with IgnoreNulls; only in a window operator
 	Outer                 // in a subquery, the value of its Args[ID]; gone after optimization
 	Subquery              // the value of Plan, by Name: one of the Subquery constants
+	Variable              // the parameter ID of a lambda around it
 )
 
 // The calls that planning looks into. Other comparisons and predicates are spelt with these: a != b is not(a = b).
@@ -104,7 +105,7 @@ func (e *Expr) Same(other *Expr) bool {
 		return true
 	case e == nil || other == nil || e.Kind != other.Kind:
 		return false
-	case e.Kind == Column || e.Kind == Outer:
+	case e.Kind == Column || e.Kind == Outer || e.Kind == Variable:
 		return e.ID == other.ID
 	case e.Kind == Alias:
 		return e.ID == other.ID && e.Args[0].Same(other.Args[0])

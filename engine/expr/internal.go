@@ -44,7 +44,10 @@ func internalFunctions() []function {
 		{signature: parseTime + "(text string, pattern string) timestamp", nulls: nullAtTimes, fails: failsInANSI,
 			resolve: checkPattern(readingPattern), kernel: compiled(1, readingPattern, readTime)},
 		{signature: "decode_text(data binary, charset string) string", fails: failsAlways, kernel: compiled(1, charsetOf, decodeText)},
-		{signature: "micros_of(time timestamp|timestamp_ntz) bigint", kernel: relabelKernel},
+		{signature: "keep_marked(a array, marks array) a", kernel: keeping(keepMarked)},
+		{signature: "sort_beside(a array, keyOrDescending any...) a", kernel: rearranging(sortBeside)},
+		// The slot of a date or time. A caller that sets the call's type gets the reverse.
+		{signature: "count_of(x date|timestamp|timestamp_ntz|bigint) bigint", kernel: relabelKernel},
 		{signature: "year_of_week(day date) int", kernel: perRow(func(r *row) {
 			year, _ := calendar.ISOWeek(r.int(0))
 			r.setInt(year)

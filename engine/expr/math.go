@@ -120,27 +120,6 @@ func logarithm(names, doc string, asymptote float64, compute func(x float64) flo
 		}}
 }
 
-// log10 is exact for the powers of ten, which math.Log10 is not: floor(log10(1000)) must be 3.
-func log10(x float64) float64 {
-	estimate := math.Log(x) / math.Ln10
-	if whole := math.Round(estimate); math.Abs(whole-estimate) < 1e-12 && math.Pow10(int(whole)) == x {
-		return whole
-	}
-	return estimate
-}
-
-func power(base, exponent float64) float64 {
-	switch {
-	case exponent == 2:
-		return base * base
-	case math.Abs(base) == 1 && !isFinite(exponent): // Java differs from IEEE 754 here
-		return math.NaN()
-	case base == 10 && exponent == math.Trunc(exponent) && math.Abs(exponent) < 400:
-		return math.Pow10(int(exponent))
-	}
-	return math.Pow(base, exponent)
-}
-
 // number reads a double, or the count of an interval.
 func (r *row) number(arg int) float64 {
 	if r.typeOf(arg).IsFloating() {

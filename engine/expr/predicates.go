@@ -24,7 +24,9 @@ func predicateFunctions() []function {
 			nulls: nullNever, resolve: resolveComparison, kernel: nullSafeEqualKernel},
 		{signature: "between(x any, low any, high any) boolean", doc: "Whether x is from low to high.",
 			resolve: func(r *resolver, e *Expr) *Expr {
-				return r.call(And, r.call(GreaterEqual, e.Args[0], e.Args[1]), r.call(LessEqual, e.Args[0], e.Args[2]))
+				return r.once(e.Args[0], func(x *Expr) *Expr {
+					return r.call(And, r.call(GreaterEqual, x, e.Args[1]), r.call(LessEqual, x, e.Args[2]))
+				})
 			}},
 		{signature: "in(x T, item T...) boolean", doc: "Whether x equals an item; NULL if none does and one is NULL.",
 			nulls: nullOnlyIf, test: inTest, kernel: inKernel},

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"errors"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/aqebench/aqebench/engine/internal/regex"
@@ -44,7 +45,7 @@ func regexpFunctions() []function {
 			r.setCount(count)
 		}),
 		{signature: "regexp_replace(str string, regexp string, new string, from const int = 1) string", fails: failsAlways,
-			doc:     "str with each match, from a position on, replaced by new, in which `$1` and `${name}` stand for groups.",
+			doc:     "str with each match, from a position on, replaced by new, in which `$1` stands for a group.",
 			resolve: positive(3), kernel: matching(newReplacer)},
 		entry("split(str string, regexp string, limit int = -1) array<string>", "The parts between matches; at most limit, if that is positive.", nullIfAny, split),
 	}
@@ -88,9 +89,7 @@ func matchPosition(r *row, m *regex.Matcher) {
 	start, _ := m.Bounds()
 	position := 1
 	for _, c := range r.string(0)[:start] {
-		if position++; c > 0xffff {
-			position++
-		}
+		position += utf16.RuneLen(c)
 	}
 	r.setCount(position)
 }

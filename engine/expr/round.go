@@ -76,7 +76,9 @@ func roundKernel(rounding decimal.Rounding) kernelMaker {
 			if n != (decimal.Int{}) {
 				n, fits = decimal.Shift(n, zeros, rounding)
 			}
-			if call.Type.Kind == types.Decimal {
+			if call.Type.Kind == types.Decimal && !fits { // in any mode
+				r.fail("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION", "%s does not fit %v", r.describe(), call.Type)
+			} else if call.Type.Kind == types.Decimal {
 				r.setDecimal(n, fits)
 			} else if wrapped := wrap(int64(n.Lo), call.Type); call.Mode == Legacy || decimal.From64(wrapped) == n {
 				r.setInt(wrapped)

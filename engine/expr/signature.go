@@ -101,7 +101,7 @@ func (s signature) matches(args []*Expr) bool {
 func (p *param) accepts(t types.Type) bool {
 	return slices.ContainsFunc(p.classes, func(class string) bool {
 		switch class {
-		case anyClass, commonClass:
+		case anyClass, commonClass, lambda:
 			return true
 		case numericClass:
 			return t.IsNumeric()

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
@@ -19,7 +20,7 @@ func buildingFunctions() []function {
 			doc: "The strings and array elements that are not NULL, with the separator between them."},
 		{signature: "upper|ucase(str string) string", doc: "str in upper case.", kernel: caseKernelOf('a', cases.Upper)},
 		{signature: "lower|lcase(str string) string", doc: "str in lower case.", kernel: caseKernelOf('A', cases.Lower)},
-		{signature: "initcap(str string) string", doc: "str in lower case, with a capital after each space.", kernel: perRow(initcap)},
+		{signature: "initcap(str string) string", doc: "str in lower case, with a capital after each space.", kernel: prepared(newInitcap)},
 		{signature: "reverse(str string) string", doc: "The characters in reverse order.", kernel: perRow(func(r *row) {
 			text := r.text()
 			for s := r.string(0); s != ""; {
@@ -150,17 +151,27 @@ func caseKernelOf(first byte, newCaser func(language.Tag, ...cases.Option) cases
 	})
 }
 
-func initcap(r *row) {
-	text, previous := r.text(), ' '
-	for _, c := range r.string(0) {
-		if previous == ' ' {
-			text = utf8.AppendRune(text, unicode.ToTitle(c))
-		} else {
-			text = utf8.AppendRune(text, unicode.ToLower(c))
+func newInitcap(*Expr) func(*row) {
+	lower, title := cases.Lower(language.Und), cases.Title(language.Und)
+	return func(r *row) {
+		s := r.string(0)
+		if !isASCII(s) {
+			s = lower.String(s)
 		}
-		previous = c
+		text, previous := r.text(), ' '
+		for _, c := range s {
+			switch {
+			case previous != ' ':
+				text = utf8.AppendRune(text, unicode.ToLower(c))
+			case c < utf8.RuneSelf:
+				text = append(text, byte(unicode.ToUpper(c)))
+			default:
+				text = append(text, title.String(string(c))...)
+			}
+			previous = c
+		}
+		r.setAppended(text)
 	}
-	r.setAppended(text)
 }
 
 func (r *row) appendRepeated(text []byte, s string, times int64) []byte {
@@ -276,7 +287,7 @@ func mask(r *row) {
 			arg = 3
 		}
 		if r.has(arg) && !r.isNull(arg) {
-			text = append(text, r.string(arg)...)
+			text = r.appendRepeated(text, r.string(arg), int64(utf16.RuneLen(c))) // Spark masks each of Java's chars
 		} else {
 			text = utf8.AppendRune(text, c)
 		}

@@ -39,6 +39,8 @@ func (p *printer) write(e *Expr) {
 	switch e.Kind {
 	case Column:
 		p.WriteString(columnText(e))
+	case Variable:
+		p.WriteString("lambda " + e.Name)
 	case Outer:
 		p.WriteString("outer(" + columnText(e) + ")")
 	case Literal:

@@ -34,7 +34,7 @@ func timeTextFunctions() []function {
 				if e.Type = timestampType; e.Args[0].Type.Kind == types.TimestampNTZ {
 					e.Type = e.Args[0].Type
 				}
-				return r.call("div", r.call("micros_of", resolveToTime(r, e)), newBigint(calendar.Second))
+				return r.call("div", r.call("count_of", resolveToTime(r, e)), newBigint(calendar.Second))
 			}},
 	}
 }

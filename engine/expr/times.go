@@ -52,7 +52,8 @@ func timeMakingFunctions() []function {
 			function{signature: form[0] + form[1], doc: "A time from its fields.", fails: failsInANSI, resolve: secondsAt(5), kernel: perRow(makeTimestamp)},
 			function{signature: "try_" + strings.Join(names, "|try_") + form[1], doc: "The same, or NULL if there is no such time.", resolve: tryOf(names[0])})
 	}
-	return all
+	return append(all,
+		function{signature: "make_timestamp|make_timestamp_ltz(day date) timestamp", doc: "The start of a day.", resolve: alias("timestamp")})
 }
 
 func epochFunctions() []function {

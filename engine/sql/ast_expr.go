@@ -50,6 +50,13 @@ type Call struct {
 	Over        *Window
 }
 
+// Lambda is x -> body or (x, y) -> body.
+type Lambda struct {
+	Pos
+	Parameters []string
+	Body       Expr
+}
+
 // Case is CASE [operand] WHEN ... THEN ... [ELSE ...] END.
 type Case struct {
 	Pos
@@ -130,6 +137,7 @@ type Bound struct {
 }
 
 func (*Name) expr()       {}
+func (*Lambda) expr()     {}
 func (*Star) expr()       {}
 func (*Literal) expr()    {}
 func (*Interval) expr()   {}

@@ -167,8 +167,9 @@ func (p *parser) unary() Expr {
 		case p.accept("["):
 			value = apply(pos, "[]", value, p.value())
 			p.expect("]")
+		case p.accept("->"):
+			return p.lambda(value)
 		default:
-			p.refuse("A lambda function", "->")
 			p.refuse("A named argument", "=>")
 			p.refuse("A field of a struct", ".")
 			p.refuse("A path into a variant", ":")
@@ -176,4 +177,18 @@ func (p *parser) unary() Expr {
 			return value
 		}
 	}
+}
+
+// lambda reads the body of a lambda whose parameters were read as an expression.
+func (p *parser) lambda(parameters Expr) Expr {
+	f := &Lambda{Pos: parameters.Position()}
+	for _, parameter := range Items(parameters) {
+		if name, ok := parameter.(*Name); ok && len(name.Parts) == 1 {
+			f.Parameters = append(f.Parameters, name.Parts[0])
+		} else {
+			p.fail(parameter.Position().Errorf("PARSE_SYNTAX_ERROR", "The parameters of a lambda must be plain names."))
+		}
+	}
+	f.Body = p.expr()
+	return f
 }

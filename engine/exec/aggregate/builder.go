@@ -38,6 +38,8 @@ func (b *builder) function() (function, error) {
 		return b.collect(name == "collect_set"), nil
 	case "listagg":
 		return b.joined(), nil
+	case "approx_count_distinct":
+		return b.sketch(), nil
 	case "mode":
 		return b.mode(), nil
 	case "percentile", "percentile_disc":

@@ -145,12 +145,22 @@ func (r *reading) monthNumber(f *field) int64 {
 	return 0
 }
 
+// zoneOfAbbreviation holds the common names that the letter z reads and that are no zone's own. Each stands for its region, summer or winter.
+var zoneOfAbbreviation = map[string]string{
+	"EST": "America/New_York", "EDT": "America/New_York", "CDT": "America/Chicago", "MST": "America/Denver", "MDT": "America/Denver",
+	"PDT": "America/Los_Angeles", "CEST": "Europe/Paris", "EEST": "Europe/Athens", "AEST": "Australia/Sydney", "AEDT": "Australia/Sydney",
+}
+
 func (r *reading) readZone(f *field) {
 	const offsetCharacters, letters = "+-:0123456789", "/_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 	name := r.rest[:len(r.rest)-len(strings.TrimLeft(r.rest, offsetCharacters+letters))]
 	switch {
 	case f.letter == 'O' || f.letter == 'Z' && f.count == 4:
 		r.failed = !strings.HasPrefix(name, "GMT")
+	case f.letter == 'z' && zoneOfAbbreviation[name] != "":
+		r.zone, _ = LoadZone(zoneOfAbbreviation[name])
+		r.rest, r.failed = r.rest[len(name):], r.zone == nil
+		return
 	case f.letter == 'V' || f.letter == 'z':
 	case (f.letter == 'X' || f.letter == 'Z' && f.count == 5) && r.acceptText("Z"):
 		r.zone = time.UTC
