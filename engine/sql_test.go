@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -57,6 +58,9 @@ func answer(t *testing.T, session *engine.Session, d *datadriven.TestData) strin
 			return "error: " + condition
 		}
 		require.NoError(t, err, d.Pos)
+		if d.Cmd == "exec" {
+			continue
+		}
 		var header, rows []string
 		for _, column := range result.Columns {
 			header = append(header, column.Type)
@@ -65,7 +69,7 @@ func answer(t *testing.T, session *engine.Session, d *datadriven.TestData) strin
 			cells := slices.Repeat([]string{"NULL"}, len(row))
 			for i, cell := range row {
 				if cell != nil {
-					cells[i] = *cell
+					cells[i] = cellText(*cell, header[i])
 				}
 			}
 			rows = append(rows, "("+strings.Join(cells, ", ")+")")
@@ -74,11 +78,22 @@ func answer(t *testing.T, session *engine.Session, d *datadriven.TestData) strin
 			slices.Sort(rows)
 		}
 		lines = append(lines, strings.Join(header, ", "))
-		for some := range slices.Chunk(rows, 6) {
+		for some := range slices.Chunk(rows, max(1, 6/len(header))) {
 			lines = append(lines, strings.Join(some, " "))
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// cellText drops the last digits of a double, which depend on the processor and on the order of a sum.
+func cellText(cell, columnType string) string {
+	if f, err := strconv.ParseFloat(cell, 64); err == nil && columnType == "double" {
+		return strconv.FormatFloat(f, 'g', 12, 64)
+	}
+	if quoted := strconv.Quote(cell); columnType == "string" && (quoted != `"`+cell+`"` || strings.TrimSpace(cell) != cell || cell == "") {
+		return quoted
+	}
+	return cell
 }
 
 // repeatf joins n copies of format. In each, # stands for its number from 1, and @ for one less.

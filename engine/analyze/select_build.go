@@ -74,6 +74,10 @@ func (b *selection) isLate(item *expr.Expr) bool {
 			return e
 		case e.Kind == expr.Subquery:
 			late = late || len(e.Args) > 0 || e.Name != expr.ScalarSubquery
+			if at := slices.Index(b.items(), item); at >= 0 && b.windows == nil && e.Name == expr.ScalarSubquery && len(e.Args) > 0 {
+				b.failf(b.positions[at], "SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION",
+					"Over groups, a correlated subquery must be a grouping key or stand inside an aggregate function, such as first.")
+			}
 		}
 		return nil
 	})

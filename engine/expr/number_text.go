@@ -73,10 +73,11 @@ func readNumber(r *row, f *numberFormat) {
 	rest, minusBefore, okBefore := readMarks(strings.ReplaceAll(r.string(0), " ", ""), f.before)
 	digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789,."))]
 	rest, minusAfter, okAfter := readMarks(rest[len(digits):], f.after)
-	whole, fraction, _ := strings.Cut(digits, ".")
+	whole, fraction, pointed := strings.Cut(digits, ".")
 	n, valid, _ := decimal.Parse(strings.ReplaceAll(digits, ",", ""), f.places, decimal.Down)
 	bracketed := strings.HasSuffix(f.after, ">")
-	if !okBefore || !okAfter || rest != "" || !valid || !f.fitsGroups(whole) || len(fraction) > f.places || bracketed && minusBefore != minusAfter {
+	if !okBefore || !okAfter || rest != "" || !valid || !f.fitsGroups(whole) || pointed && f.places == 0 ||
+		len(fraction) > f.places || bracketed && minusBefore != minusAfter {
 		r.fail("INVALID_FORMAT.MISMATCH_INPUT", "'%s' does not fit the format '%s'", r.string(0), r.string(1))
 		return
 	}

@@ -78,14 +78,14 @@ func estimateDistinct(registers []uint8) float64 {
 		inverses += 1 / float64(uint64(1)<<rank)
 		zeros += float64(bit(rank == 0))
 	}
-	if linear := m * math.Log(m/zeros); linear <= linearUpTo {
+	switch linear, raw := m*math.Log(m/zeros), 0.7213/(1+1.079/m)*m*m/inverses; {
+	case linear <= linearUpTo || zeros > 0 && raw <= 2.5*m:
 		return linear
-	}
-	raw := 0.7213 / (1 + 1.079/m) * m * m / inverses
-	if raw >= 5*m {
+	case raw < 5*m:
+		return raw - biasNear(raw)
+	default:
 		return raw
 	}
-	return raw - biasNear(raw)
 }
 
 // biasNear averages the biases of the nearest measured estimates.
