@@ -131,13 +131,15 @@ func drawTable(t *rapid.T, name string, salt uint64) Table {
 
 // values returns a column as an expression of id, and the share of rows that have its most frequent value.
 func values(d dice, k kind, rows int) (sql string, share float64) {
+	// An optimizer may apply a view's expressions to any column that a join equates with id, so none may overflow.
+	const id = "(id % 30000)"
 	roll := func(sides int) string {
-		return fmt.Sprintf("((id + 17) * (id + %d) * 7919 %% 10007 %% %d)", d.IntN(1000), sides)
+		return fmt.Sprintf("((%s + 17) * (%[1]s + %d) * 7919 %% 10007 %% %d)", id, d.IntN(1000), sides)
 	}
 	distinct := pick(d, []int{2, 5, 20, 20, 100, rows + 1, rows + 1})
-	number := d.word(roll(distinct), fmt.Sprintf("(id %% %d)", distinct), fmt.Sprintf("(id DIV %d)", rows/distinct+1))
+	number := d.word(roll(distinct), fmt.Sprintf("(id %% %d)", distinct), fmt.Sprintf("(%s DIV %d)", id, rows/distinct+1))
 	if d.percent(6) {
-		number = "(" + number + " * 1009)"
+		number = "(" + number + " * 101)"
 	}
 	if sql, share = k.numbered(number), 1/float64(distinct); k == booleanKind {
 		share = 1
