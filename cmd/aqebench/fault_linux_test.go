@@ -20,23 +20,19 @@ import (
 	"github.com/aqebench/aqebench/internal/backend"
 )
 
-// faultVariable makes the test binary the command itself, with one of the faults below.
+// faultVariable gives the test binary, started as the command, one of the faults below.
 const faultVariable = "AQEBENCH_TEST_FAULT"
 
 // Both faults strike at the first write that takes a file past roomPerFile, and so leave it half-written.
 const (
 	fullDisk    = "full disk"
 	suddenDeath = "sudden death"
-	noFault     = "none"
+	noFault     = ""
 	roomPerFile = 300
 )
 
-func TestMain(m *testing.M) {
+func init() {
 	fault := os.Getenv(faultVariable)
-	if fault == "" {
-		m.Run()
-		return
-	}
 	if fault != noFault {
 		_ = syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: roomPerFile, Max: roomPerFile})
 	}
@@ -46,7 +42,6 @@ func TestMain(m *testing.M) {
 		_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})
 		_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(syscall.SIGXFSZ), uintptr(unsafe.Pointer(&byDefault)), 0, 8, 0, 0)
 	}
-	main()
 }
 
 func process(ctx context.Context, fault, temp string, args ...string) *exec.Cmd {

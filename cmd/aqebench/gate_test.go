@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// TestMain lets the gate start this binary as its worker.
+// TestMain lets the gate, and the tests of faults, start this binary as the command.
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && os.Args[1] == "record" {
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
 		main()
 	}
 	os.Exit(m.Run())
