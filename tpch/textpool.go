@@ -63,7 +63,7 @@ func sentences() choice {
 		"N": word("nouns", " "), "J": word("adjectives", " "), "J,": word("adjectives", ", "), "D": word("adverbs", " "),
 	})}
 	verb := part{choice: phrases("vp", map[string][]part{
-		"V": word("verbs", " "), "X": word("auxillaries", " "), "D": word("adverbs", " "),
+		"V": word("verbs", " "), "X": word("auxillaries", " "), "D": word("adverbs", " "), //nolint:misspell // As dbgen spells it.
 	})}
 	return phrases("grammar", map[string][]part{
 		"N": {noun},

@@ -27,7 +27,7 @@ func newCICommand() *cobra.Command {
 		Use:   "ci",
 		Short: "Keep a record of every commit in a git branch, and gate pull requests",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return usageErrorf("choose from record, compare, pull") },
+		RunE:  func(*cobra.Command, []string) error { return usageErrorf("choose from record, compare, pull") },
 	}
 	cmd.AddCommand(newCIRecordCommand(), newCICompareCommand(), newCIPullCommand())
 	cmd.Example = examplesOf(cmd.Commands())
