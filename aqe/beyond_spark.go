@@ -21,7 +21,7 @@ import (
 
 func goesBeyondSpark(s *conf.Settings) bool {
 	switches := []conf.Setting[bool]{conf.SmallSideFirst, conf.ReorderJoins, conf.RuntimeFilters, conf.HashJoins, conf.ChoosePartitions, conf.SpreadJoins,
-		conf.HashAggregates, conf.AggregateBeforeExpand, conf.LongerAggregates}
+		conf.HashAggregates, conf.AggregateBeforeExpand, conf.LongerAggregates, conf.LimitDistinct}
 	return slices.ContainsFunc(switches, func(on conf.Setting[bool]) bool { return on.Get(s) })
 }
 
@@ -54,6 +54,9 @@ func (l *loop) improveAggregates(physical *plan.Node, s *conf.Settings) *plan.No
 	if conf.AggregateBeforeExpand.Get(s) {
 		physical = physical.RewriteUp(aggregateFirst)
 	}
+	if conf.LimitDistinct.Get(s) {
+		physical = physical.RewriteUp(limitDistinct)
+	}
 	if conf.LongerAggregates.Get(s) && l.rows != nil {
 		physical = physical.RewriteUp(func(n *plan.Node) *plan.Node { return l.lengthenTasks(n, s) })
 	}
@@ -72,6 +75,7 @@ func (l *loop) explainBeyondSpark(root *plan.Node) {
 		case *plan.PhysicalAggregate:
 			l.explainHashAggregate(op)
 			l.explainAggregateFirst(n)
+			l.explainLimitDistinct(op)
 		case *plan.Coalesce:
 			l.explainLongerTasks(n, op)
 		case *plan.PhysicalJoin:

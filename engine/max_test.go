@@ -56,6 +56,9 @@ func TestMaxGivesTheDefaultPresetsRows(t *testing.T) {
 		"SELECT v, sum(d) FROM events GROUP BY v",
 		"SELECT n, percentile(f, array(0, 0.3, 1)), median(d), median(v), percentile_disc(0.9) WITHIN GROUP (ORDER BY v), median(nothing) FROM events GROUP BY n",
 		"SELECT count(*), count(n), count(nothing), min(id), max(d), min(s), max(s), min(f), max(f), max(nothing) FROM events",
+		"SELECT count(*), count(DISTINCT v) FROM (SELECT DISTINCT v FROM events LIMIT 300)",
+		"SELECT DISTINCT k, n FROM events LIMIT 35",
+		"SELECT id, (SELECT count(*) FROM events b WHERE b.n = a.n AND b.f > a.f AND b.id < 900) FROM events a WHERE id < 200",
 		"SELECT max(id) - min(v), count(*) FROM events",
 		"SELECT id FROM events WHERE id = (SELECT max(id) FROM events)",
 	}

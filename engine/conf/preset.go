@@ -32,6 +32,8 @@ var presets = map[string]map[string]string{
 		AnswerFromFooters.Key:      "true",
 		TopThreshold.Key:           "true",
 		RangeJoins.Key:             "true",
+		LimitDistinct.Key:          "true",
+		KeyedDomains.Key:           "true",
 		SkipPartialAggregation.Key: "true",
 		ForceSkewJoin.Key:          "true",
 		// A task whose hash table fits the processor's cache is fastest, and tasks cost next to nothing here.

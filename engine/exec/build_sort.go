@@ -98,14 +98,16 @@ func (b *builder) buildTopK(n *plan.Node, op *plan.TopK, need expr.ColumnSet) (*
 	list := need.Keep(op.List)
 	columns := expr.Used(list...).Keep(n.Child().Output)
 	limit := sorting.Limit{Rows: max(op.N, 1)}
+	var pushed *threshold
 	if conf.TopThreshold.Get(b.Settings) {
-		if t := b.pushThreshold(n.Child(), op.Order, limit.Rows); t != nil {
-			limit.Reached = t.tighten
-		}
+		pushed = b.pushThreshold(n.Child(), op.Order, limit.Rows)
 	}
 	input, keys, err := b.buildKeyed(n.Child(), columns, op.Order)
 	if err != nil {
 		return nil, err
+	}
+	if pushed != nil {
+		input, limit.Reached = pushed.bestFirst(input), pushed.tighten
 	}
 	if input.partitions != 1 {
 		if input, err = b.concatenated("TakeOrderedAndProject", b.sorted(input, keys, len(input.columns), limit)); err != nil {

@@ -17,6 +17,8 @@ import (
 type threshold struct {
 	key  plan.SortKey // on the scan's column
 	cond atomic.Pointer[expr.Expr]
+	// backward says that the table's last rows all beat its first, so that it is best read from the end.
+	backward bool
 
 	mu    sync.Mutex
 	worst *types.Value
@@ -45,8 +47,19 @@ func (b *builder) pushThreshold(n *plan.Node, order []plan.SortKey, limit int64)
 	}
 	t, position := &threshold{key: key}, expr.Position(scan.Columns, key.Expr.ID)
 	t.cond.Store(expr.NewBool(true))
-	if !filtered && len(scan.PartitionFilters) == 0 {
-		for _, group := range source.RowGroups(scan.Table, scan.Fields[position]) {
+	var groups []source.RowGroup
+	if len(scan.PartitionFilters) == 0 {
+		groups = source.RowGroups(scan.Table, scan.Fields[position])
+	}
+	if len(groups) > 1 && groups[0].HasRange && groups[len(groups)-1].HasRange {
+		first, last := groups[0], groups[len(groups)-1]
+		if !key.Descending {
+			first, last = last, first
+		}
+		t.backward = types.Compare(key.Expr.Type, first.Max, last.Min) < 0
+	}
+	if !filtered {
+		for _, group := range groups {
 			switch {
 			case !group.HasRange || group.Nulls < 0 || group.Rows-group.Nulls < limit:
 			case key.Descending:
@@ -63,6 +76,15 @@ func (b *builder) pushThreshold(n *plan.Node, order []plan.SortKey, limit int64)
 		},
 	}}
 	return t
+}
+
+func (t *threshold) bestFirst(p *pipeline) *pipeline {
+	if !t.backward {
+		return p
+	}
+	return &pipeline{partitions: p.partitions, columns: p.columns, open: func(task *task, partition int) (vector.Reader, error) {
+		return p.open(task, p.partitions-1-partition)
+	}}
 }
 
 // tighten is told that N rows are no worse than value.

@@ -3,6 +3,7 @@ package expr
 import (
 	"encoding/binary"
 	"math"
+	"strconv"
 
 	"github.com/aqebench/aqebench/engine/internal/calendar"
 	"github.com/aqebench/aqebench/engine/internal/decimal"
@@ -74,6 +75,10 @@ func castKernel(p *program, call *Expr) kernel {
 
 func castRow(from, to types.Type) func(r *row) {
 	switch {
+	case to.Kind == types.String && from.IsIntegral():
+		return func(r *row) { r.setAppended(strconv.AppendInt(r.text(), r.int(0), 10)) }
+	case to.Kind == types.String && from.Kind == types.Date:
+		return func(r *row) { r.setAppended(calendar.AppendDate(r.text(), r.int(0))) }
 	case to.Kind == types.String:
 		return func(r *row) { r.setAppended(appendText(r.text(), r.env, r.args[0], r.at)) }
 	case from.Kind == types.String:

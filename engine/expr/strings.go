@@ -18,7 +18,7 @@ func stringFunctions() []function {
 func measuringFunctions() []function {
 	return []function{
 		{signature: "length|len|char_length|character_length(str string|binary) int", doc: "The number of characters, or of bytes in a binary.",
-			kernel: perRow(func(r *row) { r.setCount(lengthOf(r.string(0), r.typeOf(0))) })},
+			kernel: whenASCII(countBytes, perRow(func(r *row) { r.setCount(lengthOf(r.string(0), r.typeOf(0))) }))},
 		{signature: "octet_length(str string|binary) int", doc: "The number of bytes.", kernel: perRow(func(r *row) { r.setCount(len(r.bytes(0))) })},
 		{signature: "bit_length(str string|binary) int", doc: "The number of bits.", kernel: perRow(func(r *row) { r.setCount(8 * len(r.bytes(0))) })},
 		{signature: "ascii(str string) int", doc: "The code point of the first character, or 0.", kernel: perRow(func(r *row) {

@@ -127,7 +127,7 @@ func concatWithSeparator(r *row) {
 
 // caseKernelOf changes the case of the 26 letters from first on, and leaves text that is not ASCII to a Caser.
 func caseKernelOf(first byte, newCaser func(language.Tag, ...cases.Option) cases.Caser) kernelMaker {
-	return prepared(func(*Expr) func(*row) {
+	return whenASCII(flipCase(first), prepared(func(*Expr) func(*row) {
 		caser := newCaser(language.Und)
 		var changed [256]byte
 		for c := range changed {
@@ -148,7 +148,7 @@ func caseKernelOf(first byte, newCaser func(language.Tag, ...cases.Option) cases
 			}
 			r.setAppended(text)
 		}
-	})
+	}))
 }
 
 func newInitcap(*Expr) func(*row) {

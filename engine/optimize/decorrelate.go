@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/types"
@@ -114,6 +115,9 @@ func (d *decorrelation) pullFilter(cond *expr.Expr, input *plan.Node, want deman
 	moved, kept := split(expr.Conjuncts(cond), func(e *expr.Expr) bool {
 		return hasOuter(e) && fitsInJoin(e) && !want.pinned && (!want.grouped || survivesGrouping(e))
 	})
+	if conf.KeyedDomains.Get(d.settings) && slices.ContainsFunc(kept, hasOuter) { // a domain is needed anyway, and the equalities give its join keys
+		moved, kept = nil, expr.Conjuncts(cond)
+	}
 	want = want.with(kept...)
 	equals := map[expr.ID]*expr.Expr{}
 	for _, e := range moved {

@@ -123,7 +123,8 @@ func (d describer) physicalLine(n *Node) (name, args string) {
 	case *PhysicalJoin:
 		return d.join(op)
 	case *PhysicalAggregate:
-		return string(op.Method), fmt.Sprintf("(keys=%s, functions=[%s], output=%s)", d.list(op.Keys), joined(op.Calls, d.call), d.list(n.Output))
+		limit := pick(op.Limit == 0, "", fmt.Sprintf(", limit=%d", op.Limit))
+		return string(op.Method), fmt.Sprintf("(keys=%s, functions=[%s]%s, output=%s)", d.list(op.Keys), joined(op.Calls, d.call), limit, d.list(n.Output))
 	case *TopK:
 		offset := pick(op.Offset == 0, "", fmt.Sprintf(", offset=%d", op.Offset))
 		return "TakeOrderedAndProject", fmt.Sprintf("(limit=%d%s, orderBy=%s, output=%s)", op.N, offset, d.order(op.Order), d.list(n.Output))

@@ -115,7 +115,7 @@ func (c *canonicalizer) column(e *expr.Expr) string {
 
 // aggregate names each column that the phase defines before its output uses it.
 func (c *canonicalizer) aggregate(d describer, op *PhysicalAggregate) string {
-	form := fmt.Sprint(op.Method, op.Grouped, d.list(op.Keys), d.list(expr.Refs(op.Keys)))
+	form := fmt.Sprint(op.Method, op.Grouped, op.Limit, d.list(op.Keys), d.list(expr.Refs(op.Keys)))
 	for _, call := range op.Calls {
 		form += fmt.Sprint(call.Mode, d.expr(call.Func), d.list(call.Buffers), d.expr(call.Result))
 	}

@@ -107,6 +107,8 @@ type PhysicalAggregate struct {
 	// Grouped says that the phase must give each group once, so it needs all rows of a group in one task.
 	// Any other phase may give a group several times, since a later one merges them.
 	Grouped bool
+	// Limit, if positive, lets a phase without calls end once it has found so many groups.
+	Limit int64
 }
 
 func (o *PhysicalAggregate) output([]*Node) []*expr.Expr { return expr.Refs(o.List) }

@@ -3,6 +3,7 @@ package vector
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/aqebench/aqebench/engine/types"
 )
@@ -146,31 +147,54 @@ func (v *Vector) finishAppend(start int, src *Vector) error {
 }
 
 // shortCopy is the length up to which one fixed-size move beats a call to memmove.
-const shortCopy = 32
+const shortCopy = 64
 
 func (v *Vector) copyBytes(spans []Span, src []byte) error {
-	at := len(v.Bytes)
-	end := at
-	for _, s := range spans {
-		end += int(s.Len)
+	if len(spans) == 0 {
+		return nil
 	}
-	if end > math.MaxUint32 {
+	at, first := len(v.Bytes), spans[0].Start
+	var total int
+	var longest, gaps uint32
+	for _, s := range spans {
+		gaps |= s.Start ^ (first + uint32(total))
+		total, longest = total+int(s.Len), max(longest, s.Len)
+	}
+	if at+total > math.MaxUint32 {
 		return errTooLarge(v.Type)
 	}
-	dst := slices.Grow(v.Bytes, end-at+shortCopy)[:end+shortCopy]
+	dst := slices.Grow(v.Bytes, total+shortCopy)[:at+total+shortCopy]
+	switch {
+	case gaps == 0:
+		copy(dst[at:], src[first:int(first)+total])
+		for i := range spans {
+			spans[i].Start += uint32(at) - first
+		}
+	case longest <= 16:
+		copyEach[[16]byte](dst, at, spans, src)
+	case longest <= 32:
+		copyEach[[32]byte](dst, at, spans, src)
+	default:
+		copyEach[[shortCopy]byte](dst, at, spans, src)
+	}
+	v.Bytes = dst[:at+total]
+	return nil
+}
+
+// copyEach moves a whole Chunk for each string that fits one. The next string overwrites the excess.
+func copyEach[Chunk [16]byte | [32]byte | [shortCopy]byte](dst []byte, at int, spans []Span, src []byte) {
+	var chunk Chunk
 	for i, s := range spans {
 		from, length := int(s.Start), int(s.Len)
-		if length <= shortCopy && from+shortCopy <= len(src) {
-			chunk := *(*[shortCopy]byte)(src[from:])
-			*(*[shortCopy]byte)(dst[at:]) = chunk
+		if length <= len(chunk) && from+len(chunk) <= len(src) {
+			chunk = *(*Chunk)(unsafe.Pointer(&src[from]))
+			*(*Chunk)(unsafe.Pointer(&dst[at : at+len(chunk)][0])) = chunk
 		} else {
 			copy(dst[at:], src[from:from+length])
 		}
 		spans[i].Start = uint32(at)
 		at += length
 	}
-	v.Bytes = dst[:end]
-	return nil
 }
 
 func (v *Vector) copyElems(spans []Span, src *Vector) error {

@@ -177,7 +177,11 @@ func (p *phase) consume() error {
 	if err := p.calls.add(b, ids, p.groups.Len()); err != nil {
 		return err
 	}
-	p.rows += b.Rows
+	if p.rows += b.Rows; p.op.Limit > 0 && int64(p.groups.Len()) >= p.op.Limit {
+		p.ended, p.calls.groups = true, int(p.op.Limit) // any more would depend on the batch size
+		p.closeInput()
+		return p.mergeSpilled()
+	}
 	return p.makeRoom(ids)
 }
 

@@ -51,10 +51,8 @@ func hashColumn(hashes []uint64, v *vector.Vector) {
 			}
 			hashes[i] = mix(hashes[i], uint64(slot))
 		}
-	case v.Type.IsBytes() && v.Nulls == nil:
-		for i, s := range v.Spans()[:len(hashes)] {
-			hashes[i] = mix(hashes[i], xxh3.Hash(v.Bytes[s.Start:int(s.Start)+int(s.Len)]))
-		}
+	case v.Type.IsBytes():
+		mixStrings(hashes, v)
 	default:
 		for i := range hashes {
 			hashes[i] = mix(hashes[i], wordOf(v, i))
@@ -137,14 +135,8 @@ func rejectUnequal(ids []int32, v *vector.Vector, rows []int32, stored *vector.V
 				ids[row] = wrongKey
 			}
 		}
-	case plain && v.Type.IsBytes():
-		a, b := v.Spans(), stored.Spans()
-		for k, row := range rows {
-			x, y := a[row], b[others[k]]
-			if !bytes.Equal(v.Bytes[x.Start:int(x.Start)+int(x.Len)], stored.Bytes[y.Start:int(y.Start)+int(y.Len)]) {
-				ids[row] = wrongKey
-			}
-		}
+	case v.Type.IsBytes():
+		rejectUnequalStrings(ids, v, rows, stored, others)
 	default:
 		for k, row := range rows {
 			if !equalValue(v, int(row), stored, int(others[k])) {

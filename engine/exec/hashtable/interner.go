@@ -14,7 +14,9 @@ const (
 	maxInterned = 2048
 	// maxShortLen is the longest string that fits a word beside its length.
 	maxShortLen = 7
-	shortBits   = 8
+	shortBits   = 10
+	// trialRows is how many of the first strings tell whether they repeat at all.
+	trialRows = 256
 )
 
 // interner numbers the strings of one key, so that they pack like integers.
@@ -47,8 +49,13 @@ func (in *interner) crowded(v *vector.Vector) bool {
 	return v.Dict == nil && in.strings.Len() > maxInterned
 }
 
-// numbers returns a number for each row, any for a NULL. It fails only if the strings are too large to keep.
+// numbers returns a number for each row, any for a NULL. It fails if the first strings hardly repeat, or all are too large to keep.
 func (in *interner) numbers(v *vector.Vector) ([]int64, bool) {
+	if v.Dict == nil && in.strings.Len() == 0 && v.Len() > trialRows {
+		if trial := v.Slice(0, trialRows); !in.hasRepeats(&trial) {
+			return nil, false
+		}
+	}
 	in.result = vector.Resize(in.result, v.Len())
 	coded := in.follow(v)
 	if coded {
@@ -78,6 +85,11 @@ func (in *interner) numbers(v *vector.Vector) ([]int64, bool) {
 		}
 	}
 	return in.result, err == nil
+}
+
+func (in *interner) hasRepeats(v *vector.Vector) bool {
+	_, ok := in.numbers(v)
+	return ok && in.strings.Len() < v.Len()*19/20
 }
 
 // follow reports whether byCode serves v's dictionary.

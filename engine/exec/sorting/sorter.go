@@ -151,6 +151,13 @@ func (s *sorter) add(batch *vector.Batch) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
+	// The sooner there is a cutoff, the fewer rows are copied and sorted.
+	if first := 2 * max(min(s.Limit.Rows, mostBuffered), fewestTrimmed); s.Limit.Rows > 0 && s.cutoff == nil && int64(batch.Rows)/2 > first {
+		if err := s.add(batch.Slice(0, int(first))); err != nil {
+			return err
+		}
+		batch = batch.Slice(int(first), batch.Rows)
+	}
 	more := s.rows.Growth(batch) + int64(s.rows.Rows+batch.Rows)*bytesPerRow
 	tooLong := s.rows.Rows+batch.Rows > mostBuffered || slices.ContainsFunc(s.rows.Columns, func(v *vector.Vector) bool { return len(v.Bytes) > mostBuffered })
 	if tooLong || s.account.ShouldSpill(more) {
@@ -171,7 +178,7 @@ func (s *sorter) add(batch *vector.Batch) error {
 }
 
 // fewestTrimmed keeps a small limit from sorting after every few rows.
-const fewestTrimmed = 256
+const fewestTrimmed = 128
 
 // trim drops the rows beyond the limit, and from then on refuses any that are no better than the last one left.
 func (s *sorter) trim() error {
