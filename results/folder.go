@@ -53,7 +53,11 @@ func Write(dir string, run *Run, profiles Profiles) error {
 }
 
 // WriteFile replaces the file at path in one step, and makes its folder if need be.
+// A link, device or pipe is written through, not replaced.
 func WriteFile(path string, content []byte) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, content, 0o666)
+	}
 	return replaceFiles(filepath.Dir(path), []file{{filepath.Base(path), content}})
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -75,6 +76,9 @@ func (f *benchFlags) run(cmd *cobra.Command, prepare func(settings map[string]st
 	if err != nil {
 		return err
 	}
+	if err := prepareOut(f.out); err != nil {
+		return err
+	}
 	suite.Variants = variants
 	run, profiles, failure := bench.Run(cmd.Context(), engine, suite, bench.Options{
 		Runs: f.runs, Settings: settings, Threads: f.threads, Profile: f.out != "",
@@ -97,6 +101,14 @@ func (f *benchFlags) run(cmd *cobra.Command, prepare func(settings map[string]st
 		return errors.Join(failure, fmt.Errorf("printing the table: %w", err))
 	}
 	return failure
+}
+
+// prepareOut makes the run folder, if one is named, so that a bad path is found before the run and not after it.
+func prepareOut(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	return os.MkdirAll(dir, 0o777)
 }
 
 // distinct returns a flag's values without repeats, in their order.

@@ -87,6 +87,9 @@ func (f *recordFlags) record(cmd *cobra.Command, out string) (run *results.Run, 
 		return nil, usageErrorf("--runs is %d; it cannot be negative", f.runs)
 	}
 	err = f.with(cmd, func(engine backend.Engine, s bench.Suite, opts bench.Options) (failure error) {
+		if err := prepareOut(out); err != nil {
+			return err
+		}
 		opts.Runs, opts.Profile, opts.Progress = f.runs, true, terminal.Progress(cmd.ErrOrStderr(), "running "+s.Name)
 		var profiles results.Profiles
 		run, profiles, failure = bench.Run(cmd.Context(), engine, s, opts)
