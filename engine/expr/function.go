@@ -70,6 +70,7 @@ func families() []family {
 		{"Strings", Call, stringFunctions()},
 		{"Encodings", Call, encodingFunctions()},
 		{"Formatting", Call, slices.Concat(formattingFunctions(), numberTextFunctions())},
+		{"JSON and URLs", Call, slices.Concat(jsonFunctions(), urlFunctions())},
 		{"Patterns", Call, slices.Concat(likeFunctions(), regexpFunctions())},
 		{"Dates", Call, dateFunctions()},
 		{"Times", Call, timeFunctions()},

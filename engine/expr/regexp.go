@@ -2,11 +2,15 @@ package expr
 
 import (
 	"errors"
+	"slices"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/aqebench/aqebench/engine/internal/regex"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/types"
+	"github.com/aqebench/aqebench/engine/vector"
 )
 
 func regexpFunctions() []function {
@@ -15,7 +19,7 @@ func regexpFunctions() []function {
 	}
 	return []function{
 		entry("rlike|regexp|regexp_like(str string, regexp string) boolean", "Whether a [regular expression](#regular-expressions) matches somewhere in str.",
-			nullIfAny, func(r *row, m *regex.Matcher) { r.setBool(m.Find(r.string(0))) }),
+			nullIfAny, func(r *row, m *regex.Matcher) { r.setBool(m.Matches(r.string(0))) }),
 		entry("regexp_extract(str string, regexp string, group int = 1) string", "A group of the first match, or the empty string.",
 			nullIfAny, func(r *row, m *regex.Matcher) {
 				if m.Find(r.string(0)) && r.hasGroup(m) {
@@ -123,6 +127,10 @@ func newReplacer() func(*row, *regex.Matcher) {
 
 func split(r *row, m *regex.Matcher) {
 	s, left, done := r.string(0), r.int(2), 0
+	if delimiter := m.Literal(); len(delimiter) == 1 && left <= 0 {
+		r.splitAtByte(s, delimiter[0])
+		return
+	}
 	if r.string(1) == "" && s != "" {
 		for size := 0; done < len(s) && left != 1; done, left = done+size, left-1 {
 			_, size = utf8.DecodeRuneInString(s[done:])
@@ -140,4 +148,23 @@ func split(r *row, m *regex.Matcher) {
 		}
 	}
 	r.addString(s[done:])
+}
+
+// splitAtByte copies s once, and finds the parts in the copy without a branch.
+func (r *row) splitAtByte(s string, delimiter byte) {
+	elems := r.out.Elems
+	if !r.hasRoom(int64(len(elems.Bytes)+len(s))) || !r.claimElems(strings.Count(s, string(delimiter))+1) {
+		return
+	}
+	first, count, start := elems.Len(), int(r.out.Spans()[r.at].Len), uint32(len(elems.Bytes))
+	elems.Slots, elems.Bytes = slices.Grow(elems.Slots, count)[:first+count], append(elems.Bytes, s...)
+	parts, part := elems.Spans()[first:], 0
+	for i := range len(s) {
+		parts[part].Len = start + uint32(i) // for now, where the part ends
+		part += simd.Count(s[i] == delimiter)
+	}
+	parts[part].Len = start + uint32(len(s))
+	for i, ended := range parts {
+		parts[i], start = vector.Span{Start: start, Len: ended.Len - start}, ended.Len+1
+	}
 }

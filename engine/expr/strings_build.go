@@ -21,14 +21,7 @@ func buildingFunctions() []function {
 		{signature: "upper|ucase(str string) string", doc: "str in upper case.", kernel: caseKernelOf('a', cases.Upper)},
 		{signature: "lower|lcase(str string) string", doc: "str in lower case.", kernel: caseKernelOf('A', cases.Lower)},
 		{signature: "initcap(str string) string", doc: "str in lower case, with a capital after each space.", kernel: prepared(newInitcap)},
-		{signature: "reverse(str string) string", doc: "The characters in reverse order.", kernel: perRow(func(r *row) {
-			text := r.text()
-			for s := r.string(0); s != ""; {
-				_, size := utf8.DecodeLastRuneInString(s)
-				text, s = append(text, s[len(s)-size:]...), s[:len(s)-size]
-			}
-			r.setAppended(text)
-		})},
+		{signature: "reverse(str string) string", doc: "The characters in reverse order.", kernel: perRow(reverse)},
 		{signature: "repeat(str string, times int) string", doc: "str so many times over.",
 			kernel: perRow(func(r *row) { r.setAppended(r.appendRepeated(r.text(), r.string(0), r.int(1))) })},
 		{signature: "space(count int) string", doc: "So many spaces.",
@@ -36,7 +29,7 @@ func buildingFunctions() []function {
 		{signature: "lpad(str string|binary, len int, pad string|binary = ' ') str", doc: "str padded on the left, or cut, to len characters.", resolve: resolvePad, kernel: perRow(pad)},
 		{signature: "rpad(str string|binary, len int, pad string|binary = ' ') str", doc: "str padded on the right, or cut, to len characters.", resolve: resolvePad, kernel: perRow(pad)},
 		{signature: "replace(str string, old string, new string = '') string", doc: "str with each old replaced by new.", kernel: perRow(replace)},
-		{signature: "translate(str string, from string, to string) string", kernel: perRow(translate),
+		{signature: "translate(str string, from string, to string) string", kernel: prepared(newTranslator),
 			doc: "str with each character of from replaced by the one at the same place in to, or dropped if to is shorter."},
 		{signature: "overlay(str string|binary, new string|binary, pos int, len int = -1) str", kernel: perRow(overlay),
 			doc: "str with len characters from pos replaced by new. A negative len is new's length."},
@@ -136,17 +129,11 @@ func caseKernelOf(first byte, newCaser func(language.Tag, ...cases.Option) cases
 			}
 		}
 		return func(r *row) {
-			s := r.string(0)
-			if !isASCII(s) {
+			if s := r.string(0); isASCII(s) {
+				r.setChanged(s, &changed)
+			} else {
 				r.setString(caser.String(s))
-				return
 			}
-			text := append(r.text(), s...)
-			added := text[len(text)-len(s):]
-			for i, c := range added {
-				added[i] = changed[c]
-			}
-			r.setAppended(text)
 		}
 	}))
 }
@@ -218,6 +205,31 @@ func replace(r *row) {
 		text, rest = append(append(text, before...), r.string(2)...), after
 	}
 	r.setAppended(append(text, rest...))
+}
+
+// newTranslator maps byte to byte when the characters are constants, ASCII and as many in to as in from.
+func newTranslator(call *Expr) func(*row) {
+	from, to := call.Args[1].Value.Str, call.Args[2].Value.Str
+	if !isValue(call.Args[1]) || !isValue(call.Args[2]) || !isASCII(from+to) || len(to) < len(from) {
+		return translate
+	}
+	var changed [256]byte
+	for c := range changed {
+		changed[c] = byte(c)
+		if at := strings.IndexByte(from, byte(c)); at >= 0 {
+			changed[c] = to[at]
+		}
+	}
+	return func(r *row) { r.setChanged(r.string(0), &changed) }
+}
+
+func (r *row) setChanged(s string, changed *[256]byte) {
+	text := append(r.text(), s...)
+	added := text[len(text)-len(s):]
+	for i, c := range added {
+		added[i] = changed[c]
+	}
+	r.setAppended(text)
 }
 
 func translate(r *row) {
@@ -292,5 +304,18 @@ func mask(r *row) {
 			text = utf8.AppendRune(text, c)
 		}
 	}
+	r.setAppended(text)
+}
+
+// reverse turns each longer character round first, so that turning all the bytes round restores it.
+func reverse(r *row) {
+	text := append(r.text(), r.string(0)...)
+	added := text[len(r.text()):]
+	for rest, ascii := added, isASCII(r.string(0)); !ascii && len(rest) > 0; {
+		_, size := utf8.DecodeRune(rest)
+		slices.Reverse(rest[:size])
+		rest = rest[size:]
+	}
+	slices.Reverse(added)
 	r.setAppended(text)
 }

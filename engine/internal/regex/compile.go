@@ -72,7 +72,9 @@ func (m *Matcher) compile(tree *node) error {
 	}
 	m.slots = make([]int, c.slotCount)
 	m.findStarts()
-	m.findShortcuts()
+	if m.findShortcuts(); !m.anchored && m.prefix == "" { // otherwise few starts are tried
+		m.automaton = newAutomaton(m)
+	}
 	return nil
 }
 
@@ -151,6 +153,7 @@ func singleCharacter(n *node) (runeSet, bool) {
 func (c *compiler) emitRepeat(n *node) {
 	body := n.parts[0]
 	if set, ok := singleCharacter(body); ok {
+		c.possessive = c.possessive || n.greed == possessive
 		c.emit(instruction{op: opRun, class: newClass(set), min: n.min, max: n.max, greed: n.greed})
 		return
 	}

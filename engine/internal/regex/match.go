@@ -262,7 +262,7 @@ func (m *Matcher) runInner(in *instruction, pc, at int) (int, bool) {
 
 // repeatGroup matches a back-reference.
 func (m *Matcher) repeatGroup(n *node, at int) (int, bool) {
-	if n.group > m.groups || m.slots[2*n.group+1] < 0 {
+	if n.group > m.groups || !m.Took(n.group) {
 		return at, false
 	}
 	group := m.Group(n.group)

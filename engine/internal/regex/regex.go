@@ -3,6 +3,7 @@
 // The standard library's matcher has neither look-around nor back-references, and differs in what ".", "$" and "\b" mean.
 // Here a pattern is parsed to a tree and compiled to instructions for a backtracking matcher, which allocates nothing
 // for a match. Backtracking stays cheap because each choice knows which bytes can come next.
+// Where only yes or no is asked, a deterministic automaton answers instead.
 package regex
 
 import (
@@ -32,6 +33,9 @@ type Matcher struct {
 	leadingRun *class
 	// memoryless is set if what happens from an instruction and position does not depend on the way there.
 	memoryless bool
+	// possessive is set if the pattern asks for a run that gives nothing back.
+	possessive bool
+	automaton  *automaton
 
 	text    string
 	slots   []int // the bounds of each group, then where open groups and loops began
@@ -58,6 +62,14 @@ func Compile(pattern string) (*Matcher, error) {
 // Groups returns the number of capturing groups.
 func (m *Matcher) Groups() int { return m.groups }
 
+// Literal returns the one text that the pattern matches, or "" if it is more than that.
+func (m *Matcher) Literal() string {
+	if len(m.program) != 2 {
+		return ""
+	}
+	return m.prefix
+}
+
 // Err tells why a search gave up, after which all searches fail.
 func (m *Matcher) Err() error { return m.err }
 
@@ -83,9 +95,12 @@ func (m *Matcher) Next() bool {
 // Bounds returns where the last match starts and ends, in bytes.
 func (m *Matcher) Bounds() (start, end int) { return m.slots[0], m.slots[1] }
 
+// Took reports whether a group took part in the last match.
+func (m *Matcher) Took(n int) bool { return m.slots[2*n+1] >= 0 }
+
 // Group returns the text of a group of the last match, which is empty if the group took no part. Group 0 is the whole match.
 func (m *Matcher) Group(n int) string {
-	if m.slots[2*n+1] < 0 {
+	if !m.Took(n) {
 		return ""
 	}
 	return m.text[m.slots[2*n]:m.slots[2*n+1]]

@@ -22,6 +22,7 @@ func allMatches(t *testing.T, pattern, text string) (found string) {
 		found += "]"
 	}
 	require.NoError(t, m.Err())
+	require.Equal(t, found != "", m.Matches(text), pattern)
 	return found
 }
 
@@ -96,6 +97,21 @@ func TestAgreesWithTheStandardLibrary(t *testing.T) {
 				got = append(got, ours.Group(group))
 			}
 			require.Equal(t, theirs.FindStringSubmatch(text), got, "%s in %s", pattern, text)
+			require.Equal(t, got != nil, ours.Matches(text), "%s in %s", pattern, text)
 		}
+	}
+}
+
+func BenchmarkMatches(b *testing.B) {
+	const text = "carefully final packages sleep about the regular accounts"
+	for _, pattern := range []string{`(quick|slow)ly [a-z]+`, `[aeiou]{2}[a-z]*[.;!]`, `final \w+ \d`} {
+		b.Run(pattern, func(b *testing.B) {
+			m, err := Compile(pattern)
+			require.NoError(b, err)
+			b.ReportAllocs()
+			for b.Loop() {
+				m.Matches(text)
+			}
+		})
 	}
 }
