@@ -48,11 +48,12 @@ func ParseAddress(text string) (*Address, error) {
 		if !ok || name == "" || err != nil {
 			return nil, fmt.Errorf("parameter %d of the connection string must be NAME=VALUE, with %% only in escapes", i+1)
 		}
-		if name == "grpc_keepalive_enabled" {
+		switch name {
+		case "grpc_keepalive_enabled":
 			pings, err = strconv.ParseBool(value)
-		} else if name == "session_id" {
+		case "session_id":
 			return nil, errors.New("session_id cannot be given: each benchmark and each golden case needs a session of its own")
-		} else {
+		default:
 			err = a.set(name, value)
 		}
 		if err != nil {

@@ -24,17 +24,17 @@ func TestCluster(t *testing.T) {
 	require.NoError(t, err)
 	spark, err := Connect(t.Context(), Options{Remote: address, UI: os.Getenv("AQEBENCH_SPARK_UI")})
 	require.NoError(t, err)
-	defer spark.Close()
+	defer func() { assert.NoError(t, spark.Close()) }()
 	settings := backend.Merge(spark.Settings(), map[string]string{
 		"spark.default.parallelism": "3", "spark.sql.shuffle.partitions": "10", "spark.sql.autoBroadcastJoinThreshold": "-1",
 		"spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "64KB", "spark.sql.adaptive.advisoryPartitionSizeInBytes": "64KB",
 	})
 	session, err := spark.Open(t.Context(), settings)
 	require.NoError(t, err)
-	defer session.Close()
+	defer func() { assert.NoError(t, session.Close()) }()
 	local, err := backend.Local{}.Open(t.Context(), settings)
 	require.NoError(t, err)
-	defer local.Close()
+	defer func() { assert.NoError(t, local.Close()) }()
 
 	agree := func(t *testing.T, script string) (theirs *backend.Result) {
 		theirs, err := backend.Last(t.Context(), session, script, backend.Options{})

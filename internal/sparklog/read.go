@@ -62,7 +62,7 @@ func (l *listener) readFile(ctx context.Context, name string, file io.Reader) er
 	if err != nil {
 		return err
 	}
-	defer text.Close()
+	defer func() { _ = text.Close() }()
 
 	lines := bufio.NewScanner(text)
 	lines.Buffer(make([]byte, 1<<20), maxEventSize)

@@ -74,7 +74,7 @@ func (c *Client) get(ctx context.Context, path string, query url.Values, into an
 	if err != nil {
 		return fmt.Errorf("cannot reach Spark's UI: %w", err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	const mostBytes = 1 << 30
 	switch response.StatusCode {
 	case http.StatusOK:

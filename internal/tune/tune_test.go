@@ -43,7 +43,7 @@ func TestAdviceComesTrue(t *testing.T) {
 	opts := options(hotJoin, changes{conf.DefaultParallelism.Key: "8"})
 	session, err := opts.Setup.Open(t.Context(), opts.Engine, advice.Settings)
 	require.NoError(t, err)
-	defer session.Close()
+	defer func() { assert.NoError(t, session.Close()) }()
 	result, err := backend.Last(t.Context(), session, hotJoin, backend.Options{})
 	require.NoError(t, err)
 	for _, shape := range advice.After.Stages {
