@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
