@@ -37,6 +37,9 @@ func (q *Query) newLoop(number int, logical *plan.Node, exchange *plan.Broadcast
 	if conf.DropNullChecks.Get(q.Settings) {
 		logical = l.dropNullChecks(logical)
 	}
+	if conf.WindowAsJoin.Get(q.Settings) && l.rows != nil {
+		logical = logical.RewriteDown(l.windowAsJoin)
+	}
 	if conf.AnswerFromFooters.Get(q.Settings) {
 		logical = logical.RewriteUp(l.answerFromFooters)
 	}

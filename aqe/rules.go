@@ -30,6 +30,7 @@ const (
 	hashAggregates        = "HashAggregates"
 	aggregateBeforeExpand = "AggregateBeforeExpand"
 	longerAggregates      = "LongerAggregates"
+	windowAsJoin          = "WindowAsJoin"
 	limitDistincts        = "LimitDistinct"
 	answerFromFooters     = "AnswerFromFooters"
 )
@@ -81,6 +82,7 @@ func Rules() []Rule {
 		{hashAggregates, "Hashes the groups where Spark would sort the rows, as for the minimum of a string.", off(conf.HashAggregates.Key), true},
 		{aggregateBeforeExpand, "Aggregates the rows of grouping sets once, and copies only their groups.", off(conf.AggregateBeforeExpand.Key), true},
 		{longerAggregates, "Runs a partial aggregate in fewer tasks when that lets it merge many more rows.", off(conf.LongerAggregates.Key), true},
+		{windowAsJoin, "Groups a table and joins the groups back, instead of sorting it for aggregates over whole partitions.", off(conf.WindowAsJoin.Key), true},
 		{limitDistincts, "Stops each task of a DISTINCT under a LIMIT once it has found enough rows.", off(conf.LimitDistinct.Key), true},
 		{answerFromFooters, "Takes a whole table's counts, minima and maxima from its Parquet footers.", off(conf.AnswerFromFooters.Key), true},
 	}

@@ -62,7 +62,7 @@ func TestMaxGivesTheDefaultPresetsRows(t *testing.T) {
 		"SELECT max(id) - min(v), count(*) FROM events",
 		"SELECT id FROM events WHERE id = (SELECT max(id) FROM events)",
 	}
-	for _, key := range []string{"id", "n", "f", "s", "d", "nothing"} {
+	for _, key := range []string{"id", "n", "f", "s", "d", "nothing", "f * v"} {
 		for _, order := range []string{"", "DESC", "NULLS LAST", "DESC NULLS FIRST"} {
 			queries = append(queries,
 				fmt.Sprintf("SELECT id, s FROM events ORDER BY %s %s, id DESC LIMIT 70", key, order),
@@ -91,4 +91,21 @@ func TestAThresholdSkipsRowGroups(t *testing.T) {
 		read += task.RowsRead
 	}
 	require.EqualValues(t, 1500, read, "only the last file")
+}
+
+func TestWindowsOverWholePartitionsKeepTheirRows(t *testing.T) {
+	const query = `SELECT k, s, sum(total), sum(least), sum(peers), sum(place) FROM (
+		SELECT k, s, sum(id) OVER () AS total, min(id + 1) OVER (PARTITION BY k, s) AS least, count(s) OVER (PARTITION BY id % 3) AS peers,
+			rank() OVER (PARTITION BY k ORDER BY id) AS place
+		FROM t WHERE id <> 7) GROUP BY k, s`
+	var answers [][]string
+	for _, preset := range []string{"spark", "max"} {
+		dir := t.TempDir()
+		session := openEvents(t, preset, dir)
+		sortedRows(t, session, fmt.Sprintf("INSERT OVERWRITE DIRECTORY '%s' USING parquet SELECT id, id %% 4 AS k, CAST(nullif(id %% 3, 0) AS string) AS s FROM range(60000)",
+			filepath.ToSlash(filepath.Join(dir, "t"))))
+		require.NoError(t, session.RegisterDir(dir))
+		answers = append(answers, sortedRows(t, session, query))
+	}
+	require.Equal(t, answers[0], answers[1])
 }

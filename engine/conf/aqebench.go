@@ -27,5 +27,6 @@ var (
 	RangeJoins             = define(ours+"rangeJoins", "false", parseBool, "Sort the broadcast side of a join that has only inequalities, and search it instead of trying every row.")
 	LimitDistinct          = define(ours+"limitDistinct", "false", parseBool, "Stop each task of a DISTINCT under a LIMIT once it has found enough rows.")
 	KeyedDomains           = define(ours+"keyedDomains", "false", parseBool, "Join a subquery that is correlated by an inequality to its outer values by its equalities too, instead of pairing all.")
+	WindowAsJoin           = define(ours+"windowAsJoin", "false", parseBool, "Compute a window's aggregates over long, whole partitions by grouping the table and joining the groups back.")
 	SkipPartialAggregation = define(ours+"skipPartialAggregation", "false", parseBool, "Pass rows through a partial aggregate that finds few repeats. It has no effect with aqebench.sparkSizes on.")
 )

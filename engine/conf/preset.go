@@ -34,6 +34,7 @@ var presets = map[string]map[string]string{
 		RangeJoins.Key:             "true",
 		LimitDistinct.Key:          "true",
 		KeyedDomains.Key:           "true",
+		WindowAsJoin.Key:           "true",
 		SkipPartialAggregation.Key: "true",
 		ForceSkewJoin.Key:          "true",
 		// A task whose hash table fits the processor's cache is fastest, and tasks cost next to nothing here.

@@ -15,7 +15,7 @@ import (
 // threshold is the worst value of a top-N's first key that may still be among the first N.
 // All tasks tighten it and their scans apply it, so when they hear of a change shows in the rows read, though never in the result.
 type threshold struct {
-	key  plan.SortKey // on the scan's column
+	key  plan.SortKey // over the scan's columns
 	cond atomic.Pointer[expr.Expr]
 	// backward says that the table's last rows all beat its first, so that it is best read from the end.
 	backward bool
@@ -42,14 +42,14 @@ func (b *builder) pushThreshold(n *plan.Node, order []plan.SortKey, limit int64)
 		}
 	}
 	scan := n.Op.(*plan.Scan)
-	if key.Expr.Kind != expr.Column || key.Expr.Type.Kind == types.Array {
+	if !key.Expr.Has(expr.Column) || key.Expr.Type.Kind == types.Array {
 		return nil
 	}
-	t, position := &threshold{key: key}, expr.Position(scan.Columns, key.Expr.ID)
+	t, positions := &threshold{key: key}, positionsIn(scan.Columns, expr.Used(key.Expr))
 	t.cond.Store(expr.NewBool(true))
 	var groups []source.RowGroup
-	if len(scan.PartitionFilters) == 0 {
-		groups = source.RowGroups(scan.Table, scan.Fields[position])
+	if key.Expr.Kind == expr.Column && len(scan.PartitionFilters) == 0 {
+		groups = source.RowGroups(scan.Table, scan.Fields[positions[0]])
 	}
 	if len(groups) > 1 && groups[0].HasRange && groups[len(groups)-1].HasRange {
 		first, last := groups[0], groups[len(groups)-1]
@@ -70,7 +70,7 @@ func (b *builder) pushThreshold(n *plan.Node, order []plan.SortKey, limit int64)
 		}
 	}
 	b.thresholds = map[*plan.Scan]source.Predicate{scan: {
-		Columns: []int{position}, Implied: t.cond.Load,
+		Columns: positions, Implied: t.cond.Load,
 		New: func() (source.Selector, error) {
 			return &thresholdSelector{threshold: t, env: b.Env, columns: scan.Columns}, nil
 		},

@@ -172,9 +172,10 @@ func (r *row) dividesByZero() bool {
 
 func quotientKernel(p *program, call *Expr) kernel {
 	if call.Type.Kind == types.Decimal {
+		places := int(call.Type.Scale) - int(call.Args[0].Type.Scale) + int(call.Args[1].Type.Scale)
 		return perRow(func(r *row) {
-			if !r.dividesByZero() {
-				r.setDecimal(decimal.Quotient(r.decimal(0), r.decimal(1), int(call.Type.Scale)-r.scale(0)+r.scale(1), decimal.HalfUp))
+			if r.int(1) != 0 || !r.dividesByZero() {
+				r.setDecimal(decimal.Quotient(r.decimal(0), r.decimal(1), places, decimal.HalfUp))
 			}
 		})(p, call)
 	}
@@ -206,7 +207,7 @@ func wholeDivisionKernel(p *program, call *Expr) kernel {
 		compute = divideDecimals
 	}
 	return perRow(func(r *row) {
-		if !r.dividesByZero() {
+		if r.int(1) > 0 || !r.dividesByZero() {
 			compute(r)
 		}
 	})(p, call)

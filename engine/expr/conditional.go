@@ -190,7 +190,7 @@ func coalesceKernel(p *program, call *Expr) kernel {
 
 // extremeKernel is greatest for the sign 1 and least for -1.
 func extremeKernel(sign int) kernelMaker {
-	return perRow(func(r *row) {
+	exact := func(r *row) {
 		best := r.args[0]
 		for _, arg := range r.args[1:] {
 			if !arg.IsNull(r.at) && (best.IsNull(r.at) || sign*compareRows(arg, r.at, best, r.at) > 0) {
@@ -198,5 +198,34 @@ func extremeKernel(sign int) kernelMaker {
 			}
 		}
 		r.setFrom(best, r.at)
-	})
+	}
+	return func(p *program, call *Expr) kernel {
+		if call.Type.IsBytes() || call.Type.Kind == types.Array {
+			return perRow(exact)(p, call)
+		}
+		return optimistic(p, call, func(out *vector.Vector, args []*step) bool { return extremeLoop(out, args, sign) }, exact)
+	}
+}
+
+// extremeLoop reports false for NULLs and high words.
+func extremeLoop(out *vector.Vector, args []*step, sign int) bool {
+	copy(out.Slots, args[0].Slots)
+	floating, flip := out.Type.IsFloating(), int64(sign>>1) // a complement reverses the order
+	for _, arg := range args {
+		if arg.Nulls != nil || arg.Highs != nil {
+			return false
+		}
+	}
+	for _, arg := range args[1:] {
+		best := out.Slots[:arg.Len()]
+		for i, value := range arg.Slots {
+			kept := best[i]
+			key, keptKey := value, kept
+			if floating {
+				key, keptKey = floatKey(value), floatKey(kept)
+			}
+			best[i] = kept ^ (kept^value)&-int64(simd.Count(key^flip > keptKey^flip))
+		}
+	}
+	return true
 }

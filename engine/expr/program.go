@@ -37,7 +37,9 @@ type step struct {
 type compilation struct {
 	Env
 	input []*Expr
-	err   error
+	// withinDate is set while the parts of a call that is looked up by day are compiled.
+	withinDate bool
+	err        error
 }
 
 func (c *compilation) fail(err error) {
@@ -88,6 +90,9 @@ func (p *program) operands(list []*Expr) []*step {
 }
 
 func (p *program) kernelOf(e *Expr) kernel {
+	if column := onlyDate(e); column != nil && !p.withinDate {
+		return byDayKernel(p, e, column)
+	}
 	if t := p.testOf(e); t != nil {
 		return t.kernel()
 	}

@@ -18,6 +18,9 @@ const (
 
 // Shift returns a × 10^places. It rounds when places is negative.
 func Shift(a Int, places int, rounding Rounding) (Int, bool) {
+	if places == 0 {
+		return a, a.Is64() || a.Fits(MaxDigits)
+	}
 	if places < 0 && places >= -wordDigits && rounding == HalfUp {
 		x := a.Abs()
 		return divideHalfUp(uint64(x.Hi), x.Lo, powers[-places].Lo, a.Hi < 0)
