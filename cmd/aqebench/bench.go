@@ -65,17 +65,11 @@ func (f *benchFlags) run(cmd *cobra.Command, prepare func(settings map[string]st
 		return err
 	}
 	defer func() { err = errors.Join(err, engine.Close()) }()
-	if f.out != "" {
-		// Better to learn now than after the runs that it cannot be made.
-		if err := os.MkdirAll(f.out, 0o777); err != nil {
-			return err
-		}
+	if err := prepareOut(f.out); err != nil {
+		return err
 	}
 	suite, err := prepare(settings)
 	if err != nil {
-		return err
-	}
-	if err := prepareOut(f.out); err != nil {
 		return err
 	}
 	suite.Variants = variants
