@@ -27,6 +27,8 @@ type token struct {
 	text   string // without quotes and escapes
 	key    string // what the parser matches: a word in lower case, or a symbol; else empty
 	closer int    // for an opening parenthesis, the index of the token that closes it
+	// substitutes marks a quotation that holds ${...} as written. An escape, as in $\u007B, keeps it text.
+	substitutes bool
 }
 
 // symbols lists longer spellings before their prefixes.
@@ -72,6 +74,8 @@ func (s *scanner) token(inHint bool) (token, error) {
 			return t, t.Errorf(syntaxError, "This quotation is never closed.")
 		}
 		t.kind, t.text = unquote(s.advance(n))
+		_, name, _ := strings.Cut(rest[:n], "${")
+		t.substitutes = strings.Contains(name, "}")
 		return t, nil
 	}
 	word := s.wordLength()

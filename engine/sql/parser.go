@@ -151,7 +151,7 @@ func (p *parser) text() string {
 	}
 	var parts []string
 	for p.peek().kind == stringToken {
-		if _, name, found := strings.Cut(p.peek().text, "${"); found && strings.Contains(name, "}") {
+		if p.peek().substitutes {
 			p.fail(p.peek().Unsupported("Substituting a ${variable}")) // Spark does so even in a string
 		}
 		parts = append(parts, p.next().text)
