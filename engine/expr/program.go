@@ -37,9 +37,9 @@ type step struct {
 type compilation struct {
 	Env
 	input []*Expr
-	// withinDate is set while the parts of a call that is looked up by day are compiled.
-	withinDate bool
-	err        error
+	// rowByRow is set for the calls that a tabulation itself makes.
+	rowByRow bool
+	err      error
 }
 
 func (c *compilation) fail(err error) {
@@ -90,11 +90,11 @@ func (p *program) operands(list []*Expr) []*step {
 }
 
 func (p *program) kernelOf(e *Expr) kernel {
-	if column := onlyDate(e); column != nil && !p.withinDate {
-		return byDayKernel(p, e, column)
-	}
 	if t := p.testOf(e); t != nil {
 		return t.kernel()
+	}
+	if column := tabulatedColumn(e); column != nil && !p.rowByRow {
+		return p.tabulated(e, column)
 	}
 	switch f := entryOf(e); {
 	case e.Kind == Column:

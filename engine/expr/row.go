@@ -134,11 +134,7 @@ func (r *row) throughDictionary(varying int) kernel {
 		if results == nil {
 			return r.run(in)
 		}
-		out := buffer.Take(results, column.Codes)
-		if inheritNulls(&buffer, column); results.Nulls == nil && out.Type.IsBytes() {
-			out.Dict, out.Codes = results, column.Codes
-		}
-		return out, nil
+		return lookUp(&buffer, results, column.Codes, column), nil
 	}
 }
 

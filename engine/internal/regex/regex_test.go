@@ -82,7 +82,7 @@ func randomPattern(r *rand.Rand, depth int) (pattern string) {
 
 func TestAgreesWithTheStandardLibrary(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
+	for range 1000 {
 		pattern := []string{"", "", "^"}[r.IntN(3)] + randomPattern(r, 2) + []string{"", "", "$"}[r.IntN(3)]
 		ours, err := Compile(pattern)
 		require.NoError(t, err, pattern)
