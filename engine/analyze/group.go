@@ -126,6 +126,8 @@ func (b *selection) aggregate(input *plan.Node, list []*expr.Expr) *plan.Node {
 				return b.groupingFunction(pos, e, keys)
 			case e.Kind == expr.Aggregate:
 				return e
+			case e.Kind == expr.Column && b.windows == nil && expr.Position(b.items(), item.ID) < 0:
+				return b.failf(pos, unresolvedName, "After GROUP BY, column %s is left only inside an aggregate function.", quoted(e.Name))
 			case e.Kind == expr.Column:
 				return b.notGrouped(pos, e)
 			}

@@ -23,10 +23,10 @@ func (a *analyzer) query(q *sql.Query, outside context) relation {
 		result = newRelation(a.relation(q.Body, c, nil).visible(), "")
 	}
 	if q.Offset != nil {
-		result = result.under(&plan.GlobalLimit{N: plan.NoLimit, Offset: a.rowCount(q.Offset, "OFFSET")})
+		result = result.under(&plan.GlobalLimit{N: plan.NoLimit, Offset: a.rowCount(result, q.Offset, "OFFSET")})
 	}
 	if q.Limit != nil {
-		n := a.rowCount(q.Limit, "LIMIT")
+		n := a.rowCount(result, q.Limit, "LIMIT")
 		result = result.under(&plan.LocalLimit{N: n}).under(&plan.GlobalLimit{N: n})
 	}
 	// An entry that nothing reads must still be valid.
@@ -38,9 +38,9 @@ func (a *analyzer) query(q *sql.Query, outside context) relation {
 	return result
 }
 
-func (a *analyzer) rowCount(count sql.Expr, clause string) int64 {
+func (a *analyzer) rowCount(input relation, count sql.Expr, clause string) int64 {
 	const invalid = "INVALID_LIMIT_LIKE_EXPRESSION."
-	pos, e := count.Position(), a.scope(oneRow(), context{}, clause).expr(count)
+	pos, e := count.Position(), a.scope(input, context{}, clause).expr(count)
 	if !expr.Foldable(e) {
 		e = a.failf(pos, invalid+"IS_UNFOLDABLE", "%s takes a constant.", clause)
 	}

@@ -31,6 +31,7 @@ func (p *pipeline) then(columns []*expr.Expr, wrap func(t *task, input vector.Re
 		if err != nil {
 			return nil, err
 		}
+		t.partition = partition
 		reader, err := wrap(t, input)
 		if err != nil {
 			input.Close()

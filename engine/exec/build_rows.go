@@ -31,10 +31,10 @@ func (r *stepReader) Next() (*vector.Batch, error) {
 	}
 }
 
-// envOf returns the environment of a task's expressions.
+// envOf returns the environment of the operator that a task is opening.
 func (b *builder) envOf(t *task) expr.Env {
 	env := b.Env
-	env.Partition = t.index
+	env.Partition = t.partition
 	return env
 }
 

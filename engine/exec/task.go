@@ -17,6 +17,8 @@ import (
 type task struct {
 	ctx   context.Context
 	index int
+	// partition is the one whose operator is being opened. Below a union or a coalesce it is not index.
+	partition int
 	// figures is the task's record. Leaves add what they read, and the root what it writes.
 	figures  results.Task
 	budget   *memory.Budget

@@ -63,7 +63,7 @@ func resolveComparison(r *resolver, call *Expr) *Expr {
 			common, ok = a, true
 		}
 	}
-	if !ok {
+	if !ok || common.Kind == types.Array && MixesStrings(call.Args) {
 		return r.mismatch("BINARY_OP_DIFF_TYPES", call, "the two sides cannot be compared")
 	}
 	r.castArgs(call, common)

@@ -16,7 +16,7 @@ type Env struct {
 	Zone *time.Location
 	// Now is the query's start, which current_timestamp and its kin return.
 	Now time.Time
-	// Partition is the number of the task that evaluates the expression, which rand and its kin depend on.
+	// Partition is the number of the partition that is being computed, which rand and its kin depend on.
 	Partition int
 }
 
