@@ -174,7 +174,8 @@ func (b *selection) arrangement(q *sql.Query) []plan.Op {
 		ops = append(ops, op)
 	}
 	if items := slices.Concat(q.SortBy, q.OrderBy); len(items) > 0 {
-		ops = append(ops, &plan.Sort{Order: b.ordering(items), Global: q.OrderBy != nil})
+		order := b.ordering(items)
+		ops = append(ops, &plan.Sort{Order: order, Global: q.OrderBy != nil, Qualified: b.isQualified(order)})
 	}
 	return ops
 }

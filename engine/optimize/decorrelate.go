@@ -74,7 +74,7 @@ func (d *decorrelation) pull(n *plan.Node, want demand) pulled {
 			return pulled{node: n, columns: make([]*expr.Expr, len(d.args))}
 		}
 		domain := d.domain(want)
-		domain.node = plan.New(&plan.Join{Type: plan.Inner}, n, domain.node)
+		domain.node = plan.New(&plan.Join{Type: plan.Inner}, domain.node, n)
 		return domain
 	}
 	switch op := n.Op.(type) {

@@ -17,7 +17,7 @@ func eliminateSorts(n *plan.Node) *plan.Node {
 			return n.Child()
 		}
 		if len(order) < len(op.Order) {
-			n = n.WithOp(&plan.Sort{Order: order, Global: op.Global})
+			n = n.WithOp(&plan.Sort{Order: order, Global: op.Global, Qualified: op.Qualified})
 		}
 		return n.WithChildren(unsorted(n.Child(), op.Global))
 	case *plan.Join:

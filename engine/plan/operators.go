@@ -57,9 +57,13 @@ type Sort struct {
 	passThrough
 	Order  []SortKey
 	Global bool
+	// Qualified says that a key is a column of a named table, view or subquery.
+	Qualified bool
 }
 
-func (o *Sort) mapped(m *mapper) Op { return &Sort{Order: m.order(o.Order), Global: o.Global} }
+func (o *Sort) mapped(m *mapper) Op {
+	return &Sort{Order: m.order(o.Order), Global: o.Global, Qualified: o.Qualified}
+}
 
 // LocalLimit keeps the first N rows of each partition.
 type LocalLimit struct {

@@ -4,7 +4,6 @@ import (
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/plan"
-	"github.com/aqebench/aqebench/results"
 )
 
 // JoinSide is what join selection knows of one input. The reasons for a choice are read from it.
@@ -66,34 +65,39 @@ func (p *Planner) join(n *plan.Node) *plan.Node {
 	c.chosen.Keys, c.chosen.Cond = plan.EquiKeys(n)
 	hashable := len(c.chosen.Keys[plan.Left]) > 0
 	// A broadcast that has started is never undone.
-	started := func(side plan.Side) bool {
-		return isBroadcastStage(n.Children[side]) && (!hashable || CanBroadcast(op.Type, side))
+	started := func(side plan.Side, hashed bool) bool {
+		broadcast := startedBroadcast(n.Children[side])
+		return broadcast != nil && hashed == (len(broadcast.Keys) > 0) && (!hashed || hashable && CanBroadcast(op.Type, side))
 	}
 	switch {
 	case c.hinted(plan.HoldHint):
 		c.hold(hashable)
 	case c.hinted(plan.PreferShuffleHashHint) && conf.HashJoins.Get(p.settings):
 		c.take(plan.ShuffledHash, c.sideHinted(plan.PreferShuffleHashHint))
-	case started(plan.Left) && hashable:
+	case started(plan.Left, true):
 		c.take(plan.BroadcastHash, plan.Left)
-	case started(plan.Right) && hashable:
+	case started(plan.Right, true):
 		c.take(plan.BroadcastHash, plan.Right)
+	case !hashable && c.nullAwareAnti(n):
+	case started(plan.Left, false) && (!hashable || !conf.HashJoins.Get(p.settings)):
+		c.take(plan.NestedLoop, plan.Left)
+	case started(plan.Right, false) && (!hashable || !conf.HashJoins.Get(p.settings)):
+		c.take(plan.NestedLoop, plan.Right)
 	case hashable:
 		c.chooseWithKeys()
-	case c.nullAwareAnti(n):
-	case started(plan.Left):
-		c.take(plan.NestedLoop, plan.Left)
-	case started(plan.Right):
-		c.take(plan.NestedLoop, plan.Right)
 	default:
 		c.chooseWithoutKeys()
 	}
 	return plan.New(&c.chosen, p.plan(n.Children[plan.Left]), p.plan(n.Children[plan.Right]))
 }
 
-func isBroadcastStage(n *plan.Node) bool {
-	leaf, ok := plan.As[*plan.StageLeaf](n)
-	return ok && leaf.Direct() != nil && leaf.Direct().Kind == results.BroadcastStage
+// startedBroadcast returns the exchange of a logical node that is a broadcast stage, or else nil.
+func startedBroadcast(n *plan.Node) *plan.Broadcast {
+	if leaf, ok := plan.As[*plan.StageLeaf](n); ok && leaf.Direct() != nil {
+		broadcast, _ := plan.As[*plan.Broadcast](leaf.Direct().Plan)
+		return broadcast
+	}
+	return nil
 }
 
 func (c *joinChooser) take(method plan.JoinMethod, build plan.Side) bool {

@@ -10,6 +10,7 @@ type rowWindow struct {
 	n, offset int64
 	input     *plan.Node
 	// local is the LocalLimit to keep under a GlobalLimit, or input if there is none.
+	// It is nil for a LIMIT with an OFFSET, whose local limit belongs to the one logical node, so that a re-plan keeps the two together.
 	local *plan.Node
 }
 
@@ -24,7 +25,7 @@ func windowOf(node *plan.Node) rowWindow {
 		return w
 	}
 	if skip, ok := plan.As[*plan.GlobalLimit](w.input); ok && skip.N == plan.NoLimit && isLocalLimit(w.input.Child(), op.N+skip.Offset) {
-		w = rowWindow{op.N + skip.Offset, skip.Offset, w.input.Child(), w.input.Child()}
+		return rowWindow{op.N + skip.Offset, skip.Offset, w.input.Child().Child(), nil}
 	}
 	if isLocalLimit(w.input, w.n) {
 		w.input = w.input.Child()
@@ -57,7 +58,11 @@ func (p *Planner) limit(node *plan.Node) *plan.Node {
 	if top := p.topK(w); top != nil {
 		return top
 	}
-	return plan.New(&plan.GlobalLimit{N: w.n, Offset: w.offset}, p.plan(w.local))
+	global := &plan.GlobalLimit{N: w.n, Offset: w.offset}
+	if w.local == nil {
+		return plan.New(global, plan.New(&plan.LocalLimit{N: w.n}, p.plan(w.input)).LinkedTo(node))
+	}
+	return plan.New(global, p.plan(w.local))
 }
 
 func (p *Planner) topK(w rowWindow) *plan.Node {

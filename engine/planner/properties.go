@@ -35,10 +35,11 @@ type layout struct {
 	keys      []term
 	count     int // 0 when it is not known
 	coalesced []results.BlockRange
+	ofRange   bool
 }
 
 func layoutOf(p plan.Partitioning) layout {
-	return layout{p.Kind, termsOf(p.Keys), p.Count, p.Coalesced}
+	return layout{kind: p.Kind, keys: termsOf(p.Keys), count: p.Count, coalesced: p.Coalesced}
 }
 
 // properties is what is known of how a physical node's rows lie.
@@ -81,7 +82,8 @@ func (p properties) renamed(names func(*expr.Expr) []*expr.Expr) properties {
 	var layouts []layout
 	for _, l := range p.layouts {
 		if keys := rename(l.keys); len(keys) == len(l.keys) {
-			layouts = append(layouts, layout{l.kind, keys, l.count, l.coalesced})
+			l.keys = keys
+			layouts = append(layouts, l)
 		}
 	}
 	if len(layouts) == 0 {
@@ -198,7 +200,7 @@ func rangeProperties(op *plan.Range) properties {
 	case op.Slices == 1:
 		return properties{[]layout{{kind: plan.Single, count: 1}}, order}
 	}
-	return properties{[]layout{{kind: plan.ByOrder, keys: order, count: op.Slices}}, order}
+	return properties{[]layout{{kind: plan.ByOrder, keys: order, count: op.Slices, ofRange: true}}, order}
 }
 
 func scanProperties(op *plan.Scan) properties {

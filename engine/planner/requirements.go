@@ -26,6 +26,7 @@ type Requirement struct {
 	count     int
 	nullAware bool
 	order     []plan.SortKey
+	qualified bool
 }
 
 func clusteredOn(keys []*expr.Expr) Requirement {
@@ -74,7 +75,7 @@ func requirements(n *plan.Node) []Requirement {
 		needs[0] = needs[0].sortedBy(plan.Ascending(op.Partition), op.Order)
 	case *plan.Sort:
 		if op.Global {
-			needs[0] = Requirement{kind: ordered, keys: op.Order}
+			needs[0] = Requirement{kind: ordered, keys: op.Order, qualified: op.Qualified}
 		}
 	case *plan.GlobalLimit:
 		needs[0].kind = together
@@ -105,6 +106,8 @@ func (in *inspector) meets(l layout, need Requirement) bool {
 		return true
 	case need.kind == together:
 		return l.count == 1
+	case need.kind == ordered && need.qualified && l.ofRange:
+		return false // Spark compares the columns with their tables' names, and that of range() has none
 	case need.kind == ordered:
 		shared := min(len(l.keys), len(need.keys))
 		return l.kind == plan.ByOrder && slices.EqualFunc(l.keys[:shared], need.keys[:shared], term.sorts)

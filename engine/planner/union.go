@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/aqebench/aqebench/engine/conf"
-	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/plan"
 )
 
@@ -29,7 +28,6 @@ func (in *inspector) unionProperties(n *plan.Node) properties {
 
 // losesQualifier reports whether n is a user's repartition whose keys carry a table's name while its output columns no longer do.
 // Spark compares a union's partitionings with those names included, so it finds such inputs to differ.
-// The name survives only on a column that an operator passes on beside others that it computes.
 func losesQualifier(n *plan.Node) bool {
 	switch op := n.Op.(type) {
 	case *plan.Sort, *plan.Filter, *plan.ShuffleRead:
@@ -37,14 +35,7 @@ func losesQualifier(n *plan.Node) bool {
 	case *plan.Stage:
 		return losesQualifier(op.Plan)
 	case *plan.Shuffle:
-		var passed []*expr.Expr
-		switch below := n.Child().Op.(type) {
-		case *plan.Project:
-			passed = below.List
-		case *plan.PhysicalAggregate:
-			passed = below.List
-		}
-		return op.Qualified && slices.ContainsFunc(op.Partitioning.Keys, func(key plan.SortKey) bool { return expr.Index(passed, key.Expr) < 0 })
+		return op.Qualified
 	}
 	return false
 }
