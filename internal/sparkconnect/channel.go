@@ -34,7 +34,7 @@ func (c *channel) UserAgent() string                               { return c.us
 func (c *channel) Headers() map[string]string { return nil }
 
 // SessionId is not used by the library, which makes its own.
-func (c *channel) SessionId() string { return "" } //nolint:staticcheck // the library's spelling
+func (c *channel) SessionId() string { return "" }
 
 // dial prepares the connection, which is made at the first call. config is nil outside tests, for the system's certificates.
 func dial(address *Address, config *tls.Config) (*channel, error) {
