@@ -126,7 +126,8 @@ func addInterval(r *row) {
 
 // scaleInterval multiplies or divides an interval by a number, rounding half up.
 func scaleInterval(r *row) {
-	n, fits := r.decimal(0), true
+	var fits bool
+	n := r.decimal(0)
 	switch divide := r.call.Name == "divide_interval"; {
 	case divide && r.dividesByZero():
 		return

@@ -71,7 +71,8 @@ func formatString(r *row, format []directive) {
 	for i := range format {
 		d := &format[i]
 		text = append(text, d.text...)
-		start, fits := len(text), true
+		var fits bool
+		start := len(text)
 		if text, fits = d.appendArgument(text, r); !fits {
 			r.fail("INVALID_PARAMETER_VALUE.FORMAT", "in %s, %%%c has no argument of a type that it takes", r.describe(), d.verb)
 			return

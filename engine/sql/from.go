@@ -43,7 +43,7 @@ func (p *parser) joins(left Relation) Relation {
 }
 
 func (p *parser) joinKind() JoinKind {
-	kind := InnerJoin
+	var kind JoinKind
 	switch {
 	case p.accept("inner"):
 		return InnerJoin

@@ -44,9 +44,10 @@ func NewPattern(text string, reading bool) (*Pattern, error) {
 	p, open := &Pattern{}, 0
 	for text != "" {
 		f, err := nextField(&text, reading)
-		if f.letter == '[' {
+		switch f.letter {
+		case '[':
 			open++
-		} else if f.letter == ']' {
+		case ']':
 			open--
 		}
 		if err != nil {

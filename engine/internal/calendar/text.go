@@ -176,7 +176,7 @@ var shortZones = map[string]string{
 	"Z": "UTC", "UT": "UTC", "GMT": "UTC", "EST": "-05:00", "MST": "-07:00", "HST": "-10:00",
 	"PST": "America/Los_Angeles", "CST": "America/Chicago", "AST": "America/Anchorage", "BET": "America/Sao_Paulo",
 	"JST": "Asia/Tokyo", "IST": "Asia/Kolkata", "CTT": "Asia/Shanghai", "BST": "Asia/Dhaka", "PLT": "Asia/Karachi",
-	"ECT": "Europe/Paris", "AET": "Australia/Sydney", "ACT": "Australia/Darwin", "NST": "Pacific/Auckland",
+	"ECT": "Europe/Paris", "AET": "Australia/Sydney", "ACT": "Australia/Darwin", "NST": "Pacific/Auckland", //nolint:misspell // a zone
 	"EAT": "Africa/Addis_Ababa", "CAT": "Africa/Harare", "ART": "Africa/Cairo", "VST": "Asia/Ho_Chi_Minh",
 }
 
