@@ -12,9 +12,9 @@ import (
 func TestAStageThatASubqueryHeardOfFirstIsKeptForTheMainQuery(t *testing.T) {
 	const groups = "(select id % 7 as k, count(*) as n from range(0, 70, 1, 2) group by k)"
 	session := tidySession(t, "spark", 0)
-	require.NoError(t, session.Set(conf.BroadcastSize.Key, "-1"))
-	result, rows := run(t, session, `select sum(n + k) from (select id * 1 as id from range(0, 9, 1, 2) where id < (select max(n + k) - 13 from `+groups+`)) join `+groups+` on id = k`)
-	assert.Equal(t, []string{"33"}, rows)
+	result, rows := run(t, session, `select sum(x) from (select distinct id % 9 as x from range(0, 9, 1, 2) where id < (select max(n + k) - 13 from `+groups+`)
+		union all select n + k from `+groups+`)`)
+	assert.Equal(t, []string{"94"}, rows)
 	assert.Contains(t, result.Query.FiredRules(), "ReuseExchange")
 }
 

@@ -78,9 +78,18 @@ var sparkKnobs = []knob{
 	{conf.TopKThreshold.Key, 10, "0 3"},
 }
 
+// splittingKnobs split every join that can be split, which takes too many settings at once to come about by chance.
+var splittingKnobs = []knob{
+	{conf.BroadcastSize.Key, 100, "-1"},
+	{conf.AdaptiveBroadcastSize.Key, 100, "-1"},
+	{conf.AdvisoryPartitionSize.Key, 100, "1 1 100"},
+	{conf.SkewThreshold.Key, 100, "0"},
+	{conf.SkewFactor.Key, 100, "0 0.5 1"},
+}
+
 var otherKnobs = []knob{
 	{conf.ShufflePartitions.Key, 10, "1 1 16 16 37 200 auto auto"},
-	{conf.DefaultParallelism.Key, 70, "1 2 3 7"},
+	{conf.DefaultParallelism.Key, 50, "1 2 3 7 7"},
 	{conf.Adaptive.Key, 8, "false"},
 	{conf.ShuffleCompress.Key, 30, "true"},
 	{conf.LossyStatusPartitions.Key, 8, "1"},
@@ -119,7 +128,9 @@ func sparkConfig(d dice, ansi bool) Config {
 	c := Config{Resources: ample, Settings: map[string]string{
 		conf.ANSI.Key: strconv.FormatBool(ansi), conf.DefaultParallelism.Key: "4", conf.ShuffleCompress.Key: "false",
 	}}
-	c.turn(d, sparkKnobs)
+	if c.turn(d, sparkKnobs); d.percent(40) {
+		c.turn(d, splittingKnobs)
+	}
 	return c
 }
 

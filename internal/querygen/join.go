@@ -119,7 +119,7 @@ func (b *block) join(left, right relation) relation {
 	if !ok {
 		return left
 	}
-	joinType := b.word("", "", "", "", "", "LEFT ", "LEFT ", "RIGHT ", "FULL ", "LEFT SEMI ", "LEFT ANTI ")
+	joinType := b.word("", "", "", "", "", "LEFT ", "LEFT ", "LEFT ", "RIGHT ", "RIGHT ", "FULL ", "LEFT SEMI ", "LEFT ANTI ")
 	joined := relation{sql: left.sql + "\n" + joinType + "JOIN " + right.sql + " ON " + l.sql, columns: left.columns, rows: left.rows}
 	if left.rows*right.rows <= maxRows/4 && b.percent(5) {
 		joinType, l = "", link{"", right.rows, left.rows}
