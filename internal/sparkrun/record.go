@@ -240,8 +240,8 @@ func assignLanes(stages []*Stage) map[attempt]int {
 	}
 	slices.SortStableFunc(tasks, func(a, b placed) int { return cmp.Compare(a.start, b.start) })
 
-	// Spark launches a slot's next task a moment before it notes the end of the last.
-	const overlapMillis = 10
+	// Spark launches a slot's next task a moment before it notes the end of the last, and a busy driver takes longer over it.
+	const overlapMillis, mostOverlapMillis = 10, 250
 	assigned := make(map[attempt]int, len(tasks))
 	type lane struct {
 		number    int
@@ -249,13 +249,13 @@ func assignLanes(stages []*Stage) map[attempt]int {
 	}
 	byExecutor, lanes := map[string][]lane{}, 0 // each list is by rising busyUntil
 	for _, task := range tasks {
-		own, taken := byExecutor[task.executor], lane{lanes, task.end}
+		own, taken := byExecutor[task.executor], lane{lanes, task.end - min((task.end-task.start)/20, mostOverlapMillis)}
 		if len(own) > 0 && own[0].busyUntil <= task.start+overlapMillis {
 			own, taken.number = own[1:], own[0].number
 		} else {
 			lanes++
 		}
-		at := sort.Search(len(own), func(i int) bool { return own[i].busyUntil > task.end })
+		at := sort.Search(len(own), func(i int) bool { return own[i].busyUntil > taken.busyUntil })
 		byExecutor[task.executor], assigned[task.attempt] = slices.Insert(own, at, taken), taken.number
 	}
 	return assigned
