@@ -42,8 +42,18 @@ linters:
         engine-knows-no-workload:
           files: ["**/engine/**", "**/aqe/**", "!$test"]
           deny:
+            - pkg: github.com/aqebench/aqebench/ci
+            - pkg: github.com/aqebench/aqebench/results/report
             - pkg: github.com/aqebench/aqebench/tpch
             - pkg: github.com/aqebench/aqebench/skewgen
+        libraries-know-no-harness:
+          files: ["**/engine/**", "**/aqe/**", "**/results/**", "**/ci/**", "**/skewgen/**", "**/tpch/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/aqebench/aqebench/internal/replace
+            - github.com/aqebench/aqebench/internal/tablefile
+          deny:
+            - pkg: github.com/aqebench/aqebench/internal
 formatters:
   enable: [gofmt]
 issues:

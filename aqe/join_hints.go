@@ -73,8 +73,8 @@ func fitsHashTables(stage *plan.Stage, s *conf.Settings) bool {
 
 // measuredInput returns the finished shuffle stage that is directly a logical join's input, or nil.
 func measuredInput(join *plan.Node, side plan.Side) *plan.Stage {
-	if leaf, ok := plan.As[*plan.StageLeaf](join.Children[side]); ok && hasStatistics(leaf.Direct()) {
-		return leaf.Direct()
+	if stage := plan.StageOf(join.Children[side]); hasStatistics(stage) {
+		return stage
 	}
 	return nil
 }

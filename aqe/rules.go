@@ -1,23 +1,26 @@
 package aqe
 
-import "github.com/aqebench/aqebench/engine/conf"
+import (
+	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/results"
+)
 
 // The names of the rules, in decisions and in golden files.
 const (
 	adaptiveExecution    = "AdaptiveExecution"
-	coalescePartitions   = "CoalesceShufflePartitions"
-	switchToBroadcast    = "SwitchToBroadcast"
-	switchToShuffledHash = "SwitchToShuffledHash"
-	demoteBroadcast      = "DemoteBroadcast"
-	localRead            = "OptimizeShuffleWithLocalRead"
-	skewedJoin           = "OptimizeSkewedJoin"
-	splitRebalance       = "OptimizeSkewInRebalancePartitions"
-	propagateEmpty       = "PropagateEmptyRelation"
-	eliminateLimits      = "EliminateLimits"
-	oneRowPlan           = "OptimizeOneRowPlan"
-	reuseExchange        = "ReuseExchange"
-	reuseSubquery        = "ReuseSubquery"
-	dynamicPruning       = "DynamicPartitionPruning"
+	coalescePartitions   = results.CoalesceShufflePartitions
+	switchToBroadcast    = results.SwitchToBroadcast
+	switchToShuffledHash = results.SwitchToShuffledHash
+	demoteBroadcast      = results.DemoteBroadcast
+	localRead            = results.OptimizeShuffleWithLocalRead
+	skewedJoin           = results.OptimizeSkewedJoin
+	splitRebalance       = results.OptimizeSkewInRebalancePartitions
+	propagateEmpty       = results.PropagateEmptyRelation
+	eliminateLimits      = results.EliminateLimits
+	oneRowPlan           = results.OptimizeOneRowPlan
+	reuseExchange        = results.ReuseExchange
+	reuseSubquery        = results.ReuseSubquery
+	dynamicPruning       = results.DynamicPartitionPruning
 
 	smallSideFirst   = "SmallSideFirst"
 	reorderJoins     = "ReorderJoins"

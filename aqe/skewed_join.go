@@ -43,13 +43,8 @@ func newSkewSide(input shuffleInput, join *plan.PhysicalJoin, side plan.Side, s 
 	k := skewSide{shuffleInput: input, side: side, median: partition.Median(sizes)}
 	k.threshold = partition.SkewThreshold(k.median, conf.SkewFactor.Get(s), conf.SkewThreshold.Get(s))
 	k.target = partition.SkewTarget(sizes, k.threshold, s.AdvisorySize())
-	switch t := join.Type; {
-	case join.Broadcasts():
-		k.splittable = planner.CanBroadcast(t, join.Build)
-	case side == plan.Left:
-		k.splittable = t.InnerLike() || t == plan.LeftOuter || t == plan.LeftSemi || t == plan.LeftAnti
-	default:
-		k.splittable = t.InnerLike() || t == plan.RightOuter
+	if k.splittable = planner.CanSplit(join.Type, side); join.Broadcasts() {
+		k.splittable = planner.CanBroadcast(join.Type, join.Build)
 	}
 	return k
 }

@@ -218,12 +218,7 @@ func label(ref results.StageRef) string {
 	return fmt.Sprintf("%d.%d", ref.Subquery, ref.ID)
 }
 
-func name(s *plan.Stage) string {
-	if s.Ref.Subquery == 0 {
-		return fmt.Sprintf("stage %d", s.Ref.ID)
-	}
-	return fmt.Sprintf("stage %d of subquery %d", s.Ref.ID, s.Ref.Subquery)
-}
+func name(s *plan.Stage) string { return s.Ref.String() }
 
 // nextRef names the stage that is about to be made.
 func (l *loop) nextRef() []results.StageRef {

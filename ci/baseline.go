@@ -9,8 +9,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/aqebench/aqebench/results"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/aqebench/aqebench/internal/replace"
+	"github.com/aqebench/aqebench/results"
 )
 
 const baselineFile = "baseline.yaml"
@@ -63,5 +65,5 @@ func (b *baseline) write(dir string) error {
 	if err := encoder.Encode(b); err != nil {
 		return err
 	}
-	return results.WriteFile(filepath.Join(dir, baselineFile), content.Bytes())
+	return replace.File(filepath.Join(dir, baselineFile), content.Bytes())
 }

@@ -9,9 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aqebench/aqebench/results"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/aqebench/aqebench/internal/replace"
+	"github.com/aqebench/aqebench/results"
 )
 
 const resultsBranch = "aqebench-results"
@@ -42,7 +44,7 @@ func (r runner) add(t *testing.T, commit string, committed int64) *results.Run {
 	run := joinRun(true)
 	run.Commit, run.Committed = commit, time.Unix(committed, 0)
 	require.NoError(t, r.store.Add(run, results.Profiles{}))
-	require.NoError(t, results.WriteFile(filepath.Join(run.Dir, results.CPUProfileFile), []byte(commit)))
+	require.NoError(t, replace.File(filepath.Join(run.Dir, results.CPUProfileFile), []byte(commit)))
 	return run
 }
 

@@ -14,8 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aqebench/aqebench/results"
 	"github.com/stretchr/testify/require"
+
+	"github.com/aqebench/aqebench/internal/replace"
+	"github.com/aqebench/aqebench/results"
 )
 
 // TestMain lets the test binary stand in for "aqebench record --serve".
@@ -97,7 +99,7 @@ func git(t *testing.T, dir string, args ...string) string {
 // commitFile writes a file, commits everything and returns the commit.
 func commitFile(t *testing.T, dir, name, content string) string {
 	t.Helper()
-	require.NoError(t, results.WriteFile(filepath.Join(dir, name), []byte(content)))
+	require.NoError(t, replace.File(filepath.Join(dir, name), []byte(content)))
 	git(t, dir, "add", "-A")
 	git(t, dir, "commit", "-q", "--allow-empty", "-m", "Change "+name)
 	return git(t, dir, "rev-parse", "HEAD")

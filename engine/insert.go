@@ -13,7 +13,7 @@ import (
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/source"
 	"github.com/aqebench/aqebench/engine/sql"
-	"github.com/aqebench/aqebench/internal/folder"
+	"github.com/aqebench/aqebench/internal/replace"
 )
 
 // insert runs INSERT OVERWRITE DIRECTORY. The old files stay whole until every new one is written.
@@ -33,7 +33,7 @@ func (r *request) insert(ctx context.Context, statement *sql.InsertDirectory) (r
 	if err := checkTarget(statement, analyzed); err != nil {
 		return nil, err
 	}
-	err = folder.Replace(statement.Path, func(staging string) error {
+	err = replace.Dir(statement.Path, func(staging string) error {
 		if result, err = r.run(ctx, plan.New(&plan.Write{Dir: staging, Target: statement.Path}, r.namedAs(optimized, analyzed.Output)), nil); err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func checkTarget(statement *sql.InsertDirectory, query *plan.Node) error {
 		}
 		seen[strings.ToLower(column.Name)] = true
 	}
-	target, err := folder.Resolve(statement.Path)
+	target, err := replace.Resolve(statement.Path)
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func fileReadUnder(dir string, query *plan.Node) (found string) {
 			return
 		}
 		for _, file := range source.Files(scan.Table) {
-			if path, err := folder.Resolve(file); err == nil && strings.HasPrefix(path, dir+string(filepath.Separator)) {
+			if path, err := replace.Resolve(file); err == nil && strings.HasPrefix(path, dir+string(filepath.Separator)) {
 				found = file
 			}
 		}

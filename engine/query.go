@@ -15,6 +15,7 @@ import (
 	"github.com/aqebench/aqebench/engine/optimize"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/sql"
+	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/results"
 )
 
@@ -149,7 +150,7 @@ func eachLeaf(root *plan.Node, visit func(*plan.Node)) {
 // The first is the one that SQL gives. Spark's own depends on which stage ends first, and is one of these.
 // It stops after bound runs, and reports whether that covered every order.
 func (s *Session) FinalPlans(ctx context.Context, query string, bound int) (plans []string, complete bool, err error) {
-	defer catchPanic(&err)
+	defer types.CatchPanic(&err)
 	var shapes []string
 	complete, err = aqe.EachOrder(bound, func(order aqe.Order) error {
 		r, err := s.newRequest(sql.Source{Text: query}, []QueryOption{WithPlanStyle(plan.StableStyle)})

@@ -165,7 +165,7 @@ func (r *Result) Plan() string {
 // Replay says what adaptive execution would decide with some settings changed, from the sizes that this run measured.
 // It reads no data. It fails with aqe.ErrNotMeasured if the settings lead to a shuffle that this run did not have.
 func (r *Result) Replay(ctx context.Context, changes map[string]string) (record results.Query, err error) {
-	defer catchPanic(&err)
+	defer types.CatchPanic(&err)
 	if r.run == nil {
 		return record, errors.New("only a query can be replayed")
 	}

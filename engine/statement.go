@@ -5,7 +5,6 @@ import (
 	"errors"
 	"iter"
 	"maps"
-	"runtime/debug"
 	"slices"
 
 	"github.com/aqebench/aqebench/engine/conf"
@@ -37,7 +36,7 @@ func (s *Session) Script(ctx context.Context, script string, options ...QueryOpt
 }
 
 func (s *Session) statement(ctx context.Context, src sql.Source, options []QueryOption) (result *Result, err error) {
-	defer catchPanic(&err)
+	defer types.CatchPanic(&err)
 	r, err := s.newRequest(src, options)
 	if err != nil {
 		return nil, err
@@ -62,13 +61,6 @@ func (s *Session) statement(ctx context.Context, src sql.Source, options []Query
 	}
 	r.stamp(result)
 	return result, nil
-}
-
-// catchPanic makes a fault of ours one statement's error, not the end of the user's program.
-func catchPanic(err *error) {
-	if fault := recover(); fault != nil {
-		*err = types.Errorf("INTERNAL_ERROR", "%v\n%s", fault, debug.Stack())
-	}
 }
 
 func (r *request) execute(ctx context.Context) (*Result, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/source"
 	"github.com/aqebench/aqebench/engine/sql"
+	"github.com/aqebench/aqebench/engine/types"
 )
 
 // Stream is a table that arrives in micro-batches.
@@ -131,7 +132,7 @@ func (s *Session) Stream(ctx context.Context, stream Stream, script string, opti
 }
 
 func (s *Session) microBatch(ctx context.Context, name string, batch plan.Table, query sql.Source, options []QueryOption) (result *Result, err error) {
-	defer catchPanic(&err)
+	defer types.CatchPanic(&err)
 	r, err := s.newRequest(query, options)
 	if err != nil {
 		return nil, err

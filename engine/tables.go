@@ -22,11 +22,6 @@ func DeclaredSize(bytes int64) TableOption {
 	return func(o *source.Options) { o.DeclaredSize = bytes }
 }
 
-// WithCSV overrides what is otherwise worked out from a CSV file's first lines.
-func WithCSV(csv source.CSVOptions) TableOption {
-	return func(o *source.Options) { o.Format, o.CSV = "csv", csv }
-}
-
 // RegisterPath makes a table of a Parquet or CSV file, or a folder of them. It replaces any table or view of that name.
 // Each query reads the files that are there when it starts.
 func (s *Session) RegisterPath(name, path string, options ...TableOption) error {

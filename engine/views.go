@@ -49,7 +49,7 @@ func fileOptions(def *sql.CreateView, options source.Options) (source.Options, e
 	for _, key := range slices.Sorted(maps.Keys(def.Options)) {
 		switch value := def.Options[key]; {
 		case key == "path" || key == "inferschema" && strings.EqualFold(value, "true"):
-		case key == "header":
+		case key == "header" && (strings.EqualFold(value, "true") || strings.EqualFold(value, "false")):
 			options.CSV.NoHeader = strings.EqualFold(value, "false")
 		case (key == "sep" || key == "delimiter") && len(value) == 1:
 			options.CSV.Separator = value[0]

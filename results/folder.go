@@ -2,14 +2,13 @@ package results
 
 import (
 	"bytes"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/aqebench/aqebench/internal/replace"
 )
 
 // The files of a run folder. A folder is a run when it holds RecordFile; the others may be missing.
@@ -21,7 +20,7 @@ const (
 	AllocProfileFile = "alloc.pprof"
 )
 
-// Profiles holds a run's profiles as runtime/pprof writes them. Either may be empty.
+// Profiles holds a run's profiles as runtime/pprof writes them. Either may be nil.
 type Profiles struct {
 	CPU, Alloc []byte
 }
@@ -46,62 +45,13 @@ func Write(dir string, run *Run, profiles Profiles) error {
 	if err := WriteBenchmarks(&timings, run); err != nil {
 		return err
 	}
-	return replaceFiles(dir, []file{
-		{CPUProfileFile, profiles.CPU}, {AllocProfileFile, profiles.Alloc}, {TimingsFile, timings.Bytes()},
-		{RecordFile, record}, {SummaryFile, summary},
-	})
-}
-
-// WriteFile replaces the file at path in one step, and makes its folder if need be.
-// A link, device or pipe is written through, not replaced.
-func WriteFile(path string, content []byte) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, content, 0o666)
-	}
-	return replaceFiles(filepath.Dir(path), []file{{filepath.Base(path), content}})
-}
-
-type file struct {
-	name    string
-	content []byte
-}
-
-// replaceFiles puts files into dir in their order, and removes those that have no content.
-func replaceFiles(dir string, files []file) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	staged := "." + rand.Text() + ".tmp"
-	for _, f := range files {
-		if len(f.content) == 0 {
-			continue
-		}
-		path := filepath.Join(dir, f.name+staged)
-		defer os.Remove(path) //nolint:errcheck // gone already, unless the write failed
-		if err := writeSynced(path, f.content); err != nil {
-			return err
-		}
-	}
-	for _, f := range files {
-		path := filepath.Join(dir, f.name)
-		if len(f.content) > 0 {
-			if err := os.Rename(path+staged, path); err != nil {
-				return err
-			}
-		} else if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
-}
-
-func writeSynced(path string, content []byte) error {
-	f, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(content)
-	return errors.Join(err, f.Sync(), f.Close())
+	return replace.Files(dir,
+		replace.Entry{Name: CPUProfileFile, Content: profiles.CPU},
+		replace.Entry{Name: AllocProfileFile, Content: profiles.Alloc},
+		replace.Entry{Name: TimingsFile, Content: timings.Bytes()},
+		replace.Entry{Name: RecordFile, Content: record},
+		replace.Entry{Name: SummaryFile, Content: summary},
+	)
 }
 
 // Read loads the run in a folder. The error for a damaged or newer record names its file.

@@ -37,6 +37,14 @@ func (q *Query) FiredRules() []string {
 	return rules
 }
 
+// Stage returns a stage of the final plan, or the zero Stage if there is none of that name.
+func (q *Query) Stage(ref StageRef) Stage {
+	if at := slices.IndexFunc(q.Stages, func(s Stage) bool { return s.StageRef == ref && !s.Dropped }); at >= 0 {
+		return q.Stages[at]
+	}
+	return Stage{}
+}
+
 // withoutTimings returns a copy of q that holds only what another execution can repeat.
 func (q Query) withoutTimings() Query {
 	q.Wall, q.Planning, q.Replanning = 0, 0, 0
@@ -74,6 +82,11 @@ func (r StageRef) String() string {
 		return fmt.Sprintf("stage %d", r.ID)
 	}
 	return fmt.Sprintf("subquery %d stage %d", r.Subquery, r.ID)
+}
+
+// Compare orders the main query's stages first, and each query's by id.
+func (r StageRef) Compare(other StageRef) int {
+	return cmp.Or(cmp.Compare(r.Subquery, other.Subquery), cmp.Compare(r.ID, other.ID))
 }
 
 // Stage is a part of a plan that ran to its end before anything above it started.
@@ -135,11 +148,11 @@ func (t Task) cost() time.Duration { return cmp.Or(t.Fastest, t.Duration) }
 func (q *Query) NoteFastest(other *Query) {
 	sameWork := func(a, b Task) bool { return a.RowsRead == b.RowsRead && a.RowsWritten == b.RowsWritten }
 	for _, stage := range q.Stages {
-		at := slices.IndexFunc(other.Stages, func(s Stage) bool { return s.StageRef == stage.StageRef && !s.Dropped })
-		if at < 0 || !slices.EqualFunc(stage.Tasks, other.Stages[at].Tasks, sameWork) {
+		again := other.Stage(stage.StageRef).Tasks
+		if !slices.EqualFunc(stage.Tasks, again, sameWork) {
 			continue
 		}
-		for i, task := range other.Stages[at].Tasks {
+		for i, task := range again {
 			stage.Tasks[i].Fastest = min(stage.Tasks[i].cost(), task.cost())
 		}
 	}

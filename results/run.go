@@ -68,12 +68,15 @@ const (
 // WithoutPrefix and a rule's name make the variant that switches only that rule off.
 const WithoutPrefix = "without="
 
-// ID is the case's name and variant in one string.
-func (c *Case) ID() string {
-	if c.Variant == "" {
-		return c.Name
+// ID identifies the case across runs.
+func (c *Case) ID() string { return CaseID(c.Name, c.Variant) }
+
+// CaseID is a case's name and variant in one string.
+func CaseID(name, variant string) string {
+	if variant == "" {
+		return name
 	}
-	return c.Name + "/" + c.Variant
+	return name + "/" + variant
 }
 
 // Observe notes one execution. The first becomes Query; a later one is kept, without its timings, if its outcome is new.

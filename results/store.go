@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/aqebench/aqebench/internal/replace"
 )
 
 // Store is a folder of runs, laid out as COMMIT/TIME-RANDOM/. No two writers share a file, so it needs no lock.
@@ -40,7 +42,7 @@ func (s Store) Ignore() error {
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}
-	return WriteFile(path, []byte("*\n"))
+	return replace.File(path, []byte("*\n"))
 }
 
 // Folders lists every run folder in the store. A store that does not exist yet has none.

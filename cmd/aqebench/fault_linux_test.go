@@ -50,14 +50,14 @@ func process(ctx context.Context, fault, temp string, args ...string) *exec.Cmd 
 	return cmd
 }
 
-// trusted returns the files in dir that a later run would read: all but hidden and temporary ones.
+// trusted returns the files in dir that a later run would read: all but hidden ones.
 func trusted(t *testing.T, dir string) (content map[string]string, others []string) {
 	content = map[string]string{}
 	require.NoError(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		if strings.HasPrefix(path, ".") || strings.HasSuffix(path, ".tmp") {
+		if strings.HasPrefix(path, ".") || strings.HasPrefix(filepath.Base(path), ".") {
 			others = append(others, path)
 			return nil
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aqebench/aqebench/internal/replace"
 	"github.com/aqebench/aqebench/results"
 	"github.com/aqebench/aqebench/results/report"
 )
@@ -71,7 +72,7 @@ func writeReport(cmd *cobra.Command, page report.Report, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := results.WriteFile(path, html); err != nil {
+	if err := replace.File(path, html); err != nil {
 		return err
 	}
 	fmt.Fprintln(cmd.ErrOrStderr(), "wrote", path)

@@ -144,7 +144,3 @@ func (a *analyzer) named(e *expr.Expr, name string) *expr.Expr {
 	}
 	return a.alias(e, name)
 }
-
-func integer(kind types.Kind, n int64) *expr.Expr {
-	return expr.NewLiteral(types.Of(kind), types.Value{Int: n})
-}

@@ -79,7 +79,7 @@ func (s *scope) callOverRows(c *sql.Call) *expr.Expr {
 
 func (s *scope) arguments(c *sql.Call) []*expr.Expr {
 	if isCountStar(c) {
-		return []*expr.Expr{integer(types.Int, 1)}
+		return []*expr.Expr{expr.NewInteger(types.Int, 1)}
 	}
 	return s.exprs(c.Args)
 }

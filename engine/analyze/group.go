@@ -176,17 +176,17 @@ func (b *selection) expand(input *plan.Node) (*plan.Node, []*expr.Expr) {
 				row, id = append(row, expr.NewNull(key.Type)), id|1
 			}
 		}
-		op.Projections = append(op.Projections, append(row, integer(types.BigInt, id)))
+		op.Projections = append(op.Projections, append(row, expr.NewInteger(types.BigInt, id)))
 		seen[fmt.Sprint(members)] = true
 	}
 	if len(seen) < len(g.sets) { // a set that is listed twice gives its groups twice
 		keys = append(keys, b.newColumn("_gen_grouping_pos", types.Of(types.Int), false))
 		for i, row := range op.Projections {
-			op.Projections[i] = append(row, integer(types.Int, int64(i)))
+			op.Projections[i] = append(row, expr.NewInteger(types.Int, int64(i)))
 		}
 	}
 	op.Columns = slices.Concat(input.Output, keys)
-	return plan.New(op, project(input, slices.Concat(input.Output, computed))), keys
+	return plan.New(op, plan.Projected(input, slices.Concat(input.Output, computed))), keys
 }
 
 func isGroupingFunction(name string) bool { return name == "grouping" || name == "grouping_id" }
@@ -207,7 +207,7 @@ func (b *selection) groupingFunction(pos sql.Pos, call *expr.Expr, keys []*expr.
 	}
 	id := keys[len(g.keys)]
 	if call.Name == "grouping_id" {
-		if len(call.Args) > 0 && !slices.EqualFunc(call.Args, g.keys, (*expr.Expr).Same) {
+		if len(call.Args) > 0 && !expr.SameList(call.Args, g.keys) {
 			return b.failf(pos, "GROUPING_ID_COLUMN_MISMATCH", "grouping_id takes no arguments, or all the grouping columns in order.")
 		}
 		return id
@@ -215,6 +215,6 @@ func (b *selection) groupingFunction(pos sql.Pos, call *expr.Expr, keys []*expr.
 	if len(call.Args) != 1 || !g.isKey(call.Args[0]) {
 		return b.failf(pos, "GROUPING_COLUMN_MISMATCH", "grouping takes one of the grouping columns.")
 	}
-	shifted := b.resolve(pos, "shiftright", id, integer(types.Int, int64(len(g.keys)-1-expr.Index(g.keys, call.Args[0]))))
-	return b.cast(pos, b.resolve(pos, "&", shifted, integer(types.BigInt, 1)), call.Type)
+	shifted := b.resolve(pos, "shiftright", id, expr.NewInteger(types.Int, int64(len(g.keys)-1-expr.Index(g.keys, call.Args[0]))))
+	return b.cast(pos, b.resolve(pos, "&", shifted, expr.NewInteger(types.BigInt, 1)), call.Type)
 }

@@ -30,14 +30,11 @@ func intervalType(from, to string) (types.Type, bool) {
 }
 
 func (a *analyzer) interval(syntax *sql.Interval) *expr.Expr {
-	parts := syntax.Parts
 	if syntax.To != "" {
-		if parts = splitFields(parts[0], syntax.To); parts == nil {
-			return a.failf(syntax.Pos, "INVALID_INTERVAL_FORMAT", "'%s' is not an interval %s to %s.", syntax.Parts[0].Amount, syntax.Parts[0].Unit, syntax.To)
-		}
+		return a.intervalOfFields(syntax.Pos, syntax.Parts[0], syntax.To)
 	}
 	first, last, total := types.Second, types.Year, new(big.Int)
-	for _, part := range parts {
+	for _, part := range syntax.Parts {
 		unit := intervalUnits[part.Unit]
 		amount, ok := intervalAmount(part)
 		if !ok {
@@ -70,30 +67,12 @@ func intervalAmount(part sql.IntervalPart) (*big.Rat, bool) {
 	return new(big.Rat).SetString(part.Amount)
 }
 
-// splitFields turns '-1 02:03' DAY TO MINUTE into -1 day, -02 hour and -03 minute. It returns nil for a malformed text.
-func splitFields(part sql.IntervalPart, to string) []sql.IntervalPart {
-	t, ok := intervalType(part.Unit, to)
-	if !ok {
-		return nil
-	}
-	rest, sign := strings.TrimPrefix(part.Amount, "+"), ""
-	if unsigned, negative := strings.CutPrefix(rest, "-"); negative {
-		rest, sign = unsigned, "-"
-	}
-	separators := [...]string{types.Year: "-", types.Day: " ", types.Hour: ":", types.Minute: ":"}
-	limits := [...]int64{types.Month: 12, types.Hour: 24, types.Minute: 60, types.Second: 60}
-	var parts []sql.IntervalPart
-	for field := t.From; field <= t.To; field++ {
-		next := sql.IntervalPart{Amount: rest, Unit: field.String()}
-		if field < t.To {
-			next.Amount, rest, _ = strings.Cut(rest, separators[field])
+// intervalOfFields reads the likes of '-1 02:03' DAY TO MINUTE.
+func (a *analyzer) intervalOfFields(pos sql.Pos, part sql.IntervalPart, to string) *expr.Expr {
+	if t, ok := intervalType(part.Unit, to); ok {
+		if n, ok := expr.ParseInterval(part.Amount, t); ok {
+			return expr.NewLiteral(t, types.Value{Int: n})
 		}
-		amount, ok := intervalAmount(next)
-		if !ok || amount.Sign() < 0 || field > t.From && amount.Cmp(big.NewRat(limits[field], 1)) >= 0 {
-			return nil
-		}
-		next.Amount = sign + next.Amount
-		parts = append(parts, next)
 	}
-	return parts
+	return a.failf(pos, "INVALID_INTERVAL_FORMAT", "'%s' is not an interval %s to %s.", part.Amount, part.Unit, to)
 }

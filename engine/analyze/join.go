@@ -90,7 +90,7 @@ func (a *analyzer) joinUsing(j *sql.Join, left, right relation) relation {
 			list, origins = append(list, column), append(origins, both.origins[at])
 		}
 	}
-	return relation{project(both.node, list), origins}
+	return relation{plan.Projected(both.node, list), origins}
 }
 
 func (a *analyzer) usingColumn(pos sql.Pos, r relation, name string, side plan.Side) int {

@@ -6,9 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
-
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/decimal"
 	"github.com/aqebench/aqebench/engine/sql"
 	"github.com/aqebench/aqebench/engine/types"
 )
@@ -107,15 +106,15 @@ func (a *analyzer) integerLiteral(l *sql.Literal) *expr.Expr {
 	case err != nil:
 		return a.decimalLiteral(l)
 	case n == int64(int32(n)):
-		return integer(types.Int, n)
+		return expr.NewInteger(types.Int, n)
 	default:
-		return integer(types.BigInt, n)
+		return expr.NewInteger(types.BigInt, n)
 	}
 }
 
 // decimalLiteral gives a number the narrowest decimal type that keeps all its digits.
 func (a *analyzer) decimalLiteral(l *sql.Literal) *expr.Expr {
-	text, negative := strings.CutPrefix(strings.ToLower(l.Text), "-")
+	text := strings.TrimPrefix(strings.ToLower(l.Text), "-")
 	mantissa, power, _ := strings.Cut(text, "e")
 	exponent, _ := strconv.ParseInt(power, 10, 16) // 0 if there is none, and far out of range if it is too long
 	whole, fraction, _ := strings.Cut(mantissa, ".")
@@ -127,12 +126,6 @@ func (a *analyzer) decimalLiteral(l *sql.Literal) *expr.Expr {
 	if precision > types.MaxPrecision {
 		return a.fail(l.Pos, tooPrecise(l.Pos, precision))
 	}
-	var n decimal128.Num
-	for _, digit := range digits {
-		n = n.Mul(decimal128.FromI64(10)).Add(decimal128.FromI64(int64(digit - '0')))
-	}
-	if negative {
-		n = n.Negate()
-	}
-	return expr.NewLiteral(types.DecimalOf(precision, scale), types.Value{Int: int64(n.LowBits()), High: n.HighBits()})
+	n, _, _ := decimal.Parse(l.Text, scale, decimal.HalfUp) // the lexer has checked it, and it fits
+	return expr.NewLiteral(types.DecimalOf(precision, scale), types.Value{Int: int64(n.Lo), High: n.Hi})
 }

@@ -82,7 +82,7 @@ func (a *analyzer) setOperation(op *sql.SetOp, c context) relation {
 		}
 	}
 	for i, list := range lists {
-		inputs[i] = project(inputs[i], list)
+		inputs[i] = plan.Projected(inputs[i], list)
 	}
 	switch {
 	case op.Op != "union":
@@ -90,9 +90,5 @@ func (a *analyzer) setOperation(op *sql.SetOp, c context) relation {
 	case op.All:
 		return newRelation(plan.New(&plan.Union{}, inputs...), "")
 	}
-	return newRelation(distinct(plan.New(&plan.Union{}, inputs...)), "")
-}
-
-func distinct(input *plan.Node) *plan.Node {
-	return plan.New(&plan.Aggregate{Keys: input.Output, List: input.Output}, input)
+	return newRelation(plan.Distinct(plan.New(&plan.Union{}, inputs...)), "")
 }

@@ -46,15 +46,7 @@ func (o origin) matches(table string) bool {
 }
 
 // visible returns the plan without the hidden columns.
-func (r relation) visible() *plan.Node { return project(r.node, r.columns("")) }
-
-// project returns the given columns of input, with no new node if they are what it has.
-func project(input *plan.Node, list []*expr.Expr) *plan.Node {
-	if slices.EqualFunc(list, input.Output, (*expr.Expr).Same) {
-		return input
-	}
-	return plan.New(&plan.Project{List: list}, input)
-}
+func (r relation) visible() *plan.Node { return plan.Projected(r.node, r.columns("")) }
 
 // relation analyzes anything that yields rows. hints maps lower-case table names to their join hints.
 func (a *analyzer) relation(r sql.Relation, c context, hints map[string]plan.JoinHint) relation {
@@ -102,5 +94,5 @@ func (a *analyzer) renamed(pos sql.Pos, node *plan.Node, names []string) *plan.N
 	for i, name := range names {
 		list[i] = a.named(node.Output[i], name)
 	}
-	return project(node, list)
+	return plan.Projected(node, list)
 }

@@ -55,12 +55,12 @@ func (a *analyzer) selectQuery(s *sql.Select, q *sql.Query, c context) relation 
 	}
 	node := b.build()
 	if s.Distinct {
-		node = distinct(node)
+		node = plan.Distinct(node)
 	}
 	for _, op := range above {
 		node = plan.New(op, node)
 	}
-	return newRelation(project(node, node.Output[:len(b.positions)]), "")
+	return newRelation(plan.Projected(node, node.Output[:len(b.positions)]), "")
 }
 
 const notBoolean = "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"

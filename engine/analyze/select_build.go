@@ -34,7 +34,7 @@ func (b *selection) build() *plan.Node {
 	late, having := expr.Map(late, expose), expose(b.having)
 
 	if b.grouping == nil {
-		node = project(node, base)
+		node = plan.Projected(node, base)
 	} else {
 		node = b.aggregate(node, base)
 	}
@@ -45,7 +45,7 @@ func (b *selection) build() *plan.Node {
 		node = explode(op, node)
 	}
 	node = b.windowOperators(node)
-	return project(projectInLayers(node, late), expr.Refs(b.list))
+	return plan.Projected(projectInLayers(node, late), expr.Refs(b.list))
 }
 
 // explodeEarly applies the generators directly to the input, which makes their columns ordinary ones.
@@ -138,12 +138,12 @@ func projectInLayers(node *plan.Node, items []*expr.Expr) *plan.Node {
 	list, available := slices.Clone(node.Output), node.Columns()
 	for _, item := range items {
 		if !expr.Used(item).SubsetOf(available) {
-			node = project(node, list)
+			node = plan.Projected(node, list)
 			list, available = slices.Clone(node.Output), node.Columns()
 		}
 		if !available.Has(item.ID) {
 			list = append(list, item)
 		}
 	}
-	return project(node, list)
+	return plan.Projected(node, list)
 }

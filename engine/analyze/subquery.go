@@ -68,7 +68,7 @@ func (s *scope) subquery(pos sql.Pos, kind string, q *sql.Query, values []*expr.
 			e.Args[i], list[i] = s.cast(pos, e.Args[i], t), s.named(s.cast(pos, column, t), column.Name)
 			e.Nullable = e.Nullable || e.Args[i].Nullable || list[i].Nullable
 		}
-		root = project(root, list)
+		root = plan.Projected(root, list)
 	}
 	e.Plan = &plan.Subquery{ID: s.ids.Next(), Root: root}
 	return e

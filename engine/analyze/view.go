@@ -85,7 +85,7 @@ func (a *analyzer) useView(pos sql.Pos, view *View) *plan.Node {
 		list[i] = a.named(a.cast(pos, unused[at], source.Type), view.names[i])
 		unused = slices.Delete(unused, at, at+1)
 	}
-	return project(node, list)
+	return plan.Projected(node, list)
 }
 
 // cte is a common table expression, linked to those that it can see.

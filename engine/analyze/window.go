@@ -85,7 +85,7 @@ func (b *selection) windowOperators(node *plan.Node) *plan.Node {
 	var ops []*plan.Window
 	for _, w := range b.windows {
 		at := slices.IndexFunc(ops, func(op *plan.Window) bool {
-			return slices.EqualFunc(op.Partition, w.partition, (*expr.Expr).Same) && slices.EqualFunc(op.Order, w.order, plan.SortKey.Same)
+			return expr.SameList(op.Partition, w.partition) && slices.EqualFunc(op.Order, w.order, plan.SortKey.Same)
 		})
 		if at < 0 {
 			at, ops = len(ops), append(ops, &plan.Window{Partition: w.partition, Order: w.order})

@@ -2,6 +2,7 @@ package conf
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -35,4 +36,17 @@ func TestASlipIsRefusedAndAForeignKeyIgnored(t *testing.T) {
 	assert.Equal(t, []string{"spark.executor.memory", "spark.sql.adaptive.logLevel"}, ignored)
 	assert.False(t, Adaptive.Get(s))
 	assert.True(t, Adaptive.Get(Defaults()))
+}
+
+func TestTimeZonesAreSpeltAsInSQL(t *testing.T) {
+	for name, hours := range map[string]int{"UTC": 0, "GMT": 0, "+01:00": 1, "GMT+8": 8, "UTC-0300": -3, "PST": -8, "Asia/Tokyo": 9} {
+		settings, err := Defaults().With(TimeZone.Key, name)
+		require.NoError(t, err)
+		_, offset := time.Unix(0, 0).In(TimeZone.Get(settings)).Zone()
+		require.Equal(t, hours*3600, offset, name)
+	}
+	for _, name := range []string{"", "Local", "+19:00", "Mars/Olympus"} {
+		_, err := Defaults().With(TimeZone.Key, name)
+		require.ErrorContains(t, err, "is not a time zone", name)
+	}
 }

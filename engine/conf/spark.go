@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/aqebench/aqebench/engine/internal/calendar"
 )
 
 // MaxPartitions is the most partitions that a shuffle, a range or a setting may ask for.
@@ -130,15 +132,8 @@ func parsePartitions(text string) (int, error) {
 }
 
 func parseZone(text string) (*time.Location, error) {
-	offset := strings.TrimPrefix(strings.TrimPrefix(text, "UTC"), "GMT")
-	for _, layout := range []string{"Z07:00", "-07"} {
-		if t, err := time.Parse(layout, offset); err == nil {
-			_, seconds := t.Zone()
-			return time.FixedZone(text, seconds), nil
-		}
-	}
-	zone, err := time.LoadLocation(text)
-	if err != nil {
+	zone, ok := calendar.LoadZone(text)
+	if !ok {
 		return nil, fmt.Errorf("%q is not a time zone; use a name such as Europe/Paris or an offset such as +01:00", text)
 	}
 	return zone, nil

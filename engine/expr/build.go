@@ -16,6 +16,11 @@ func NewLiteral(t types.Type, value types.Value) *Expr {
 	return &Expr{Kind: Literal, Type: t, Value: value, Nullable: value.Null}
 }
 
+// NewInteger returns a constant of one of the integer types.
+func NewInteger(kind types.Kind, n int64) *Expr {
+	return NewLiteral(types.Of(kind), types.Value{Int: n})
+}
+
 // NewBool returns TRUE or FALSE.
 func NewBool(b bool) *Expr { return NewLiteral(types.Of(types.Boolean), types.BoolValue(b)) }
 

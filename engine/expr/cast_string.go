@@ -50,7 +50,7 @@ func castString(r *row) {
 	case to.Kind == types.Date:
 		slot, ok = calendar.ParseDate(text)
 	case isInterval(to):
-		if slot, ok = parseInterval(text, to); !ok {
+		if slot, ok = ParseInterval(text, to); !ok {
 			r.fail("INVALID_INTERVAL_FORMAT", "'%s' is not a valid %v", text, to)
 			return
 		}

@@ -16,6 +16,14 @@ const inRange = "in_range"
 
 var mirrored = map[string]string{Equal: Equal, Less: Greater, LessEqual: GreaterEqual, Greater: Less, GreaterEqual: LessEqual}
 
+// Mirrored returns the comparison that means the same with its operands swapped, or "" for a name that is no comparison.
+func Mirrored(name string) string {
+	if name == NullSafeEqual {
+		return name
+	}
+	return mirrored[name]
+}
+
 // orient returns a comparison with any literal on the right, and without casts that leave the slots as they are.
 func orient(call *Expr) (name string, a, b *Expr) {
 	name, a, b = call.Name, call.Args[0], call.Args[1]
@@ -90,7 +98,7 @@ func fuseRanges(conds []*Expr) []*Expr {
 	return kept
 }
 
-func newBigint(n int64) *Expr { return NewLiteral(bigintType, types.Value{Int: n}) }
+func newBigint(n int64) *Expr { return NewInteger(types.BigInt, n) }
 
 func selectBetween(out, sel []int32, values []int64, low, high int64) []int32 {
 	if low > high {
@@ -162,16 +170,10 @@ func (c *comparer) signs(sel []int32) []int64 {
 	return c.aKeys
 }
 
-// floatKey returns an integer that orders as Spark orders doubles.
-func floatKey(slot int64) int64 {
-	slot = normalDoubleBits(slot)
-	return slot ^ int64(uint64(slot>>63)>>1)
-}
-
 func floatKeys(keys, slots []int64) []int64 {
 	keys = vector.Resize(keys, len(slots))
 	for i, slot := range slots {
-		keys[i] = floatKey(slot)
+		keys[i] = vector.DoubleKey(slot)
 	}
 	return keys
 }
@@ -184,7 +186,7 @@ func compareRows(a *vector.Vector, i int, b *vector.Vector, j int) int {
 	case t.IsBytes():
 		return bytes.Compare(a.BytesAt(i), b.BytesAt(j))
 	case t.IsFloating():
-		return cmp.Compare(floatKey(a.Slots[i]), floatKey(b.Slots[j]))
+		return cmp.Compare(vector.DoubleKey(a.Slots[i]), vector.DoubleKey(b.Slots[j]))
 	case t.Kind != types.Array:
 		return decimalAt(a, i).Cmp(decimalAt(b, j))
 	}
@@ -210,7 +212,7 @@ func inTest(p *program, call *Expr) *test {
 	case t.IsBytes():
 		return matchTest(x, newStringSet(items))
 	case t.IsFloating():
-		return setTest(x, items, func(v types.Value) int64 { return floatKey(v.Int) }, func(row int) int64 { return floatKey(x.Slots[row]) })
+		return setTest(x, items, func(v types.Value) int64 { return vector.DoubleKey(v.Int) }, func(row int) int64 { return vector.DoubleKey(x.Slots[row]) })
 	case t.IsWide():
 		return setTest(x, items, func(v types.Value) decimal.Int { return decimal.Int{Hi: v.High, Lo: uint64(v.Int)} },
 			func(row int) decimal.Int { return decimalAt(x.Vector, row) })

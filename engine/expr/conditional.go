@@ -222,7 +222,7 @@ func extremeLoop(out *vector.Vector, args []*step, sign int) bool {
 			kept := best[i]
 			key, keptKey := value, kept
 			if floating {
-				key, keptKey = floatKey(value), floatKey(kept)
+				key, keptKey = vector.DoubleKey(value), vector.DoubleKey(kept)
 			}
 			best[i] = kept ^ (kept^value)&-int64(simd.Count(key^flip > keptKey^flip))
 		}

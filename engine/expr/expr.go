@@ -192,3 +192,6 @@ func Map[T comparable](list []T, f func(T) T) []T {
 
 // Index returns the position in list of the first expression that is the same as e, or -1.
 func Index(list []*Expr, e *Expr) int { return slices.IndexFunc(list, e.Same) }
+
+// SameList reports whether two lists hold the same expressions in the same order.
+func SameList(a, b []*Expr) bool { return slices.EqualFunc(a, b, (*Expr).Same) }

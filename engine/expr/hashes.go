@@ -101,11 +101,11 @@ func xxhashRow(seed uint64, v *vector.Vector, shape hashShape, row int) uint64 {
 	case hashAsFloat:
 		data = binary.LittleEndian.AppendUint32(space[:0], uint32(normalFloatBits(slot)))
 	case hashAsDouble:
-		data = binary.LittleEndian.AppendUint64(space[:0], uint64(normalDoubleBits(slot)))
+		data = binary.LittleEndian.AppendUint64(space[:0], uint64(vector.NormalDouble(slot)))
 	case hashAsBytes:
 		data = v.BytesAt(row)
 	case hashAsBigInteger:
-		data = shortestBytes(&space, decimalAt(v, row))
+		data = decimalAt(v, row).Bytes(&space)
 	default:
 		span, elemShape := v.Spans()[row], hashShapeOf(v.Elems.Type)
 		for i := range int(span.Len) {

@@ -23,7 +23,7 @@ func internalFunctions() []function {
 		// Makes keys that are equal also the same bit for bit.
 		{signature: "normalize_float(x double|float) x", kernel: looped(func(out *vector.Vector, args []*step) {
 			for i, slot := range args[0].Slots {
-				out.Slots[i] = normalDoubleBits(slot)
+				out.Slots[i] = vector.NormalDouble(slot)
 			}
 		})},
 		{signature: inRange + "(x bigint, low const bigint, high const bigint) boolean", test: func(p *program, call *Expr) *test {

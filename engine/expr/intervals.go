@@ -181,8 +181,8 @@ func intervalUnits(t types.Type) string {
 	return strings.ToUpper(strings.TrimPrefix(t.String(), "interval "))
 }
 
-// parseInterval reads the fields of type t, as in "1 02:03", perhaps within INTERVAL '...' DAY TO MINUTE.
-func parseInterval(text string, t types.Type) (int64, bool) {
+// ParseInterval reads the fields of type t, as in "1 02:03", perhaps within INTERVAL '...' DAY TO MINUTE.
+func ParseInterval(text string, t types.Type) (int64, bool) {
 	negative := false
 	if parts := strings.Split(strings.ToUpper(text), "'"); len(parts) == 3 {
 		keyword := strings.Join(strings.Fields(parts[0]), "")

@@ -3,7 +3,6 @@ package expr
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
 
 	"github.com/aqebench/aqebench/engine/internal/decimal"
 	"github.com/aqebench/aqebench/engine/internal/simd"
@@ -72,12 +71,12 @@ func murmurRow(seed uint32, v *vector.Vector, shape hashShape, row int) uint32 {
 	case hashAsFloat:
 		return simd.MurmurInt(seed, normalFloatBits(slot))
 	case hashAsDouble:
-		return simd.MurmurLong(seed, normalDoubleBits(slot))
+		return simd.MurmurLong(seed, vector.NormalDouble(slot))
 	case hashAsBytes:
 		return murmurBytes(seed, v.BytesAt(row))
 	case hashAsBigInteger:
 		var space [16]byte
-		return murmurBytes(seed, shortestBytes(&space, decimalAt(v, row)))
+		return murmurBytes(seed, decimalAt(v, row).Bytes(&space))
 	}
 	span, elemShape := v.Spans()[row], hashShapeOf(v.Elems.Type)
 	for i := range int(span.Len) {
@@ -98,18 +97,6 @@ func murmurBytes(h uint32, data []byte) uint32 {
 	return simd.MurmurFinish(h ^ length)
 }
 
-// shortestBytes returns the shortest big-endian two's complement of n.
-func shortestBytes(space *[16]byte, n decimal.Int) []byte {
-	binary.BigEndian.PutUint64(space[:], uint64(n.Hi))
-	binary.BigEndian.PutUint64(space[8:], n.Lo)
-	sign := uint64(n.Hi >> 63)
-	length := bits.Len64(n.Lo ^ sign)
-	if high := uint64(n.Hi) ^ sign; high != 0 {
-		length = 64 + bits.Len64(high)
-	}
-	return space[15-length/8:]
-}
-
 func decimalAt(v *vector.Vector, row int) decimal.Int {
 	return decimal.Int{Hi: v.High(row), Lo: uint64(v.Slots[row])}
 }
@@ -120,19 +107,8 @@ const (
 	floatNaNBits  = 0x7fc00000
 )
 
-// normalDoubleBits turns -0.0 into 0.0, and every NaN into the same one.
-func normalDoubleBits(slot int64) int64 {
-	switch f := math.Float64frombits(uint64(slot)); {
-	case f == 0:
-		return 0
-	case math.IsNaN(f):
-		return doubleNaNBits
-	}
-	return slot
-}
-
 func normalFloatBits(slot int64) int64 {
-	if slot = normalDoubleBits(slot); slot == doubleNaNBits {
+	if slot = vector.NormalDouble(slot); slot == doubleNaNBits {
 		return floatNaNBits
 	}
 	return int64(math.Float32bits(float32(math.Float64frombits(uint64(slot)))))

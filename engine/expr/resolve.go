@@ -226,4 +226,4 @@ var (
 
 func newString(s string) *Expr { return NewLiteral(stringType, types.Value{Str: s}) }
 
-func newInt(n int64) *Expr { return NewLiteral(intType, types.Value{Int: n}) }
+func newInt(n int64) *Expr { return NewInteger(types.Int, n) }

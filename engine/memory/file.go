@@ -3,7 +3,6 @@ package memory
 import (
 	"os"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/aqebench/aqebench/engine/types"
 )
@@ -64,17 +63,4 @@ func (f *File) Close() {
 
 func (a *Account) spillError(err error) error {
 	return types.Errorf("SPILL_FAILED", "%s could not spill to %s: %v; make room there, point TMPDIR elsewhere or raise --memory-limit", a.operator, os.TempDir(), err)
-}
-
-// Bytes returns the memory of s. T must hold no pointers.
-func Bytes[T any](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(*new(T))))
-}
-
-// View is the reverse of Bytes. The data must be aligned for T.
-func View[T any](data []byte) []T {
-	if len(data) == 0 {
-		return nil
-	}
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(*new(T))))
 }

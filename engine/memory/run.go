@@ -120,13 +120,11 @@ func (e *encoder) section(content []byte) int {
 }
 
 func (e *encoder) reserve(size int) int {
-	e.data = binary.LittleEndian.AppendUint64(Grow(e.account, e.data, 8+pad8(size)), uint64(size))
+	e.data = binary.LittleEndian.AppendUint64(Grow(e.account, e.data, 8+Pad8(size)), uint64(size))
 	start := len(e.data)
-	e.data = e.data[:start+pad8(size)]
+	e.data = e.data[:start+Pad8(size)]
 	return start
 }
-
-func pad8(n int) int { return (n + 7) &^ 7 }
 
 // RunReader is a vector.Reader of a Run.
 type RunReader struct {
@@ -171,7 +169,7 @@ func (r *RunReader) column(v *vector.Vector) {
 func (r *RunReader) section() []byte {
 	size := int(binary.LittleEndian.Uint64(r.rest))
 	content := r.rest[8 : 8+size : 8+size]
-	r.rest = r.rest[8+pad8(size):]
+	r.rest = r.rest[8+Pad8(size):]
 	return content
 }
 

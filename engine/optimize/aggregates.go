@@ -77,7 +77,7 @@ func removeConstantKeys(n *plan.Node) *plan.Node {
 	}
 	_, keys := split(op.Keys, expr.Foldable)
 	if len(keys) == 0 {
-		keys = []*expr.Expr{integer(types.Int, 0)}
+		keys = []*expr.Expr{expr.NewInteger(types.Int, 0)}
 	}
 	return n.WithOp(&plan.Aggregate{Keys: keys, List: op.List})
 }
@@ -93,11 +93,11 @@ func (o *optimizer) removeRedundantAggregate(n *plan.Node) *plan.Node {
 		read := expr.Used(n.Exprs()...).Keep(lower.List)
 		blind := all(aggregateCalls(op.List), func(call *expr.Expr) bool { return call.Distinct || ignoresDuplicates(call) })
 		if blind && len(aggregateCalls(read)) == 0 && all(read, expr.Deterministic) {
-			return n.WithChildren(project(read, n.Child().Child()))
+			return n.WithChildren(plan.Projected(n.Child().Child(), read))
 		}
 	}
 	if onlyGroups(op) && o.distinctOn(n.Child(), op.Keys) {
-		return project(op.List, n.Child())
+		return plan.Projected(n.Child(), op.List)
 	}
 	return n
 }

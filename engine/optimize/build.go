@@ -5,7 +5,6 @@ import (
 
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/plan"
-	"github.com/aqebench/aqebench/engine/types"
 )
 
 // filter returns input under the conditions, if there are any.
@@ -14,14 +13,6 @@ func filter(conds []*expr.Expr, input *plan.Node) *plan.Node {
 		return input
 	}
 	return plan.New(&plan.Filter{Cond: expr.AllOf(conds)}, input)
-}
-
-// project returns the columns of list, with no new node if they are what input has.
-func project(list []*expr.Expr, input *plan.Node) *plan.Node {
-	if sameList(list, input.Output) {
-		return input
-	}
-	return plan.New(&plan.Project{List: list}, input)
 }
 
 func limit(n int64, input *plan.Node) *plan.Node {
@@ -160,8 +151,6 @@ func all[T any](list []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(list, func(element T) bool { return !test(element) })
 }
 
-func sameList(a, b []*expr.Expr) bool { return slices.EqualFunc(a, b, (*expr.Expr).Same) }
-
 func isColumn(e *expr.Expr) bool { return e.Kind == expr.Column }
 
 func isNullLiteral(e *expr.Expr) bool { return e.Kind == expr.Literal && e.Value.Null }
@@ -188,10 +177,6 @@ func becomesJoin(e *expr.Expr) bool {
 
 // fitsInJoin reports whether cond may be part of a join's condition.
 func fitsInJoin(cond *expr.Expr) bool { return expr.Deterministic(cond) && !cond.Any(becomesJoin) }
-
-func integer(kind types.Kind, n int64) *expr.Expr {
-	return expr.NewLiteral(types.Of(kind), types.Value{Int: n})
-}
 
 func not(e *expr.Expr) *expr.Expr { return expr.NewPredicate(expr.Not, e) }
 

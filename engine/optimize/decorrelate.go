@@ -103,7 +103,7 @@ func (d *decorrelation) domain(want demand) pulled {
 	for _, at := range positions {
 		list = append(list, d.alias(d.args[at], want.values[at].Name))
 	}
-	result := pulled{node: distinct(project(list, d.outer)).WithNewIDs(d.ids), columns: make([]*expr.Expr, len(d.args))}
+	result := pulled{node: plan.Distinct(plan.Projected(d.outer, list)).WithNewIDs(d.ids), columns: make([]*expr.Expr, len(d.args))}
 	for i, at := range positions {
 		result.columns[at] = result.node.Output[i]
 		result.conds = append(result.conds, expr.NewPredicate(expr.NullSafeEqual, result.columns[at], want.values[at]))
@@ -208,7 +208,7 @@ func (d *decorrelation) pullWholeAggregate(n *plan.Node, op *plan.Aggregate, wan
 		}))
 	})
 	join := &plan.Join{Type: plan.LeftOuter, Cond: result.bind(expr.AllOf(groups.conds))}
-	result.node = project(slices.Concat(list, ties), plan.New(join, result.node, groups.node))
+	result.node = plan.Projected(plan.New(join, result.node, groups.node), slices.Concat(list, ties))
 	return result
 }
 
@@ -253,7 +253,7 @@ func (d *decorrelation) pullSetOperation(n *plan.Node, want demand) pulled {
 		for _, at := range positions {
 			list = append(list, d.alias(part.columns[at], want.values[at].Name))
 		}
-		return project(list, part.node)
+		return plan.Projected(part.node, list)
 	})
 	for i, at := range positions {
 		result.columns[at] = result.node.Output[len(n.Output)+i]
@@ -272,10 +272,10 @@ func (d *decorrelation) limitAsRank(n *plan.Node, op *plan.GlobalLimit) *plan.No
 	}
 	if offset, ok := plan.As[*plan.GlobalLimit](input); ok && offset.N == plan.NoLimit {
 		input, skipped = input.Child(), offset.Offset
-		conds = append(conds, d.call(expr.Greater, number.Ref(), integer(types.BigInt, skipped)))
+		conds = append(conds, d.call(expr.Greater, number.Ref(), expr.NewInteger(types.BigInt, skipped)))
 	}
 	if op.N != plan.NoLimit {
-		conds = append(conds, d.call(expr.LessEqual, number.Ref(), integer(types.BigInt, skipped+op.N)))
+		conds = append(conds, d.call(expr.LessEqual, number.Ref(), expr.NewInteger(types.BigInt, skipped+op.N)))
 	}
 	input, restore := belowProject(input)
 	frame := plan.Frame{Start: plan.Bound{Kind: plan.UnboundedPreceding}, End: plan.Bound{Kind: plan.CurrentRow}}
@@ -283,5 +283,5 @@ func (d *decorrelation) limitAsRank(n *plan.Node, op *plan.GlobalLimit) *plan.No
 	if sort, ok := plan.As[*plan.Sort](input); ok {
 		window.Order = sort.Order
 	}
-	return project(n.Output, restore(filter(conds, plan.New(window, input))))
+	return plan.Projected(restore(filter(conds, plan.New(window, input))), n.Output)
 }

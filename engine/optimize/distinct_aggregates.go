@@ -36,7 +36,7 @@ func (o *optimizer) expandDistinctAggregates(n *plan.Node) *plan.Node {
 	values := x.section("distinct", slices.Concat(sets...), func(nth int, e *expr.Expr) bool { return nth > 0 && expr.Index(sets[nth-1], e) >= 0 })
 	gid := expr.NewColumn(o.ids.Next(), "gid", types.Of(types.Int), false)
 	for nth := range x.copies {
-		x.copies[nth] = append(x.copies[nth], integer(types.Int, int64(nth)))
+		x.copies[nth] = append(x.copies[nth], expr.NewInteger(types.Int, int64(nth)))
 	}
 	x.columns = append(x.columns, gid)
 	lower := &plan.Aggregate{Keys: slices.Clone(x.columns), List: slices.Clone(x.columns)}
@@ -52,7 +52,7 @@ func (o *optimizer) expandDistinctAggregates(n *plan.Node) *plan.Node {
 	results := expr.Map(calls, func(call *expr.Expr) *expr.Expr {
 		if !call.Distinct {
 			first := *o.call("first", inLower(call.MapArgs(inputs)))
-			first.IgnoreNulls, first.Filter = true, expr.NewPredicate(expr.Equal, gid, integer(types.Int, 0))
+			first.IgnoreNulls, first.Filter = true, expr.NewPredicate(expr.Equal, gid, expr.NewInteger(types.Int, 0))
 			if call.Nullable {
 				return &first
 			}
@@ -60,7 +60,7 @@ func (o *optimizer) expandDistinctAggregates(n *plan.Node) *plan.Node {
 		}
 		upper := *call
 		upper.Distinct, upper.Args = false, expr.Map(call.Args, values)
-		upper.Filter = expr.NewPredicate(expr.Equal, gid, integer(types.Int, int64(setOfCall(sets, call)+1)))
+		upper.Filter = expr.NewPredicate(expr.Equal, gid, expr.NewInteger(types.Int, int64(setOfCall(sets, call)+1)))
 		if call.Filter != nil {
 			upper.Filter = expr.NewPredicate(expr.And, upper.Filter, inLower(o.call("max", filters(call.Filter))))
 		}
@@ -95,7 +95,7 @@ func distinctArguments(call *expr.Expr) []*expr.Expr {
 func setOfCall(sets [][]*expr.Expr, call *expr.Expr) int {
 	args := distinctArguments(call)
 	return slices.IndexFunc(sets, func(set []*expr.Expr) bool {
-		return all(args, setOf(set...).has) && all(set, setOf(args...).has) || sameList(set, args)
+		return all(args, setOf(set...).has) && all(set, setOf(args...).has) || expr.SameList(set, args)
 	})
 }
 

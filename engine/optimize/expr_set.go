@@ -50,19 +50,13 @@ func (s *exprSet) has(e *expr.Expr) bool {
 	return slices.ContainsFunc(candidates, func(member *expr.Expr) bool { return equivalent(e, member) })
 }
 
-// mirrored gives, for each comparison, the one that means the same with its operands swapped.
-var mirrored = map[string]string{
-	expr.Equal: expr.Equal, expr.NullSafeEqual: expr.NullSafeEqual,
-	expr.Less: expr.Greater, expr.Greater: expr.Less, expr.LessEqual: expr.GreaterEqual, expr.GreaterEqual: expr.LessEqual,
-}
-
 func isComparison(e *expr.Expr) bool {
-	return e.Kind == expr.Call && len(e.Args) == 2 && mirrored[e.Name] != ""
+	return e.Kind == expr.Call && len(e.Args) == 2 && expr.Mirrored(e.Name) != ""
 }
 
 func equivalent(a, b *expr.Expr) bool {
 	same := a.Same(b) ||
-		a.Kind == expr.Call && len(a.Args) == 2 && len(b.Args) == 2 && a.Args[0].Same(b.Args[1]) && a.Args[1].Same(b.Args[0]) && b.Is(mirrored[a.Name])
+		a.Kind == expr.Call && len(a.Args) == 2 && len(b.Args) == 2 && a.Args[0].Same(b.Args[1]) && a.Args[1].Same(b.Args[0]) && b.Is(expr.Mirrored(a.Name))
 	return same && expr.Deterministic(a)
 }
 

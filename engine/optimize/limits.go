@@ -58,7 +58,7 @@ func pushLimit(n *plan.Node) *plan.Node {
 	if count, input, ok := asLimit(n); ok && count == 1 {
 		below, restore := belowProject(input)
 		if op, ok := plan.As[*plan.Aggregate](below); ok && onlyGroups(op) {
-			return limit(1, restore(project(op.List, plan.New(&plan.LocalLimit{N: 1}, below.Child()))))
+			return limit(1, restore(plan.Projected(plan.New(&plan.LocalLimit{N: 1}, below.Child()), op.List)))
 		}
 	}
 	op, ok := plan.As[*plan.LocalLimit](n)

@@ -72,13 +72,13 @@ func merge(first, second *plan.Node) *merged {
 			return nil
 		}
 		list := both.combine(firstList, secondList)
-		both.node = project(list, both.node)
+		both.node = plan.Projected(both.node, list)
 		return both
 	}
 	switch a := first.Op.(type) {
 	case *plan.Aggregate:
 		b, ok := plan.As[*plan.Aggregate](second)
-		if both := mergeInputs(first, second, ok); both != nil && sameList(a.Keys, expr.Map(b.Keys, both.translate)) && planAlike(a, b) {
+		if both := mergeInputs(first, second, ok); both != nil && expr.SameList(a.Keys, expr.Map(b.Keys, both.translate)) && planAlike(a, b) {
 			both.node = both.node.WithOp(&plan.Aggregate{Keys: a.Keys, List: both.combine(a.List, b.List)})
 			return both
 		}

@@ -60,7 +60,7 @@ func (o *optimizer) pullOutExpressions(n *plan.Node) *plan.Node {
 			return nil
 		})
 	})
-	return project(n.Output, rewritten.WithChildren(project(slices.Concat(n.Child().Output, aliases), n.Child())))
+	return plan.Projected(rewritten.WithChildren(plan.Projected(n.Child(), slices.Concat(n.Child().Output, aliases))), n.Output)
 }
 
 // normalizeFloatKeys makes -0.0 and 0.0, and all NaNs, one key of a join or a window partition.

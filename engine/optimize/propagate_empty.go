@@ -108,7 +108,7 @@ func unionWithoutEmptyInputs(n *plan.Node) *plan.Node {
 	if len(inputs) > 1 {
 		rest = n.WithChildren(inputs...)
 	}
-	return project(redefineAll(n.Output, rest.Output), rest)
+	return plan.Projected(rest, redefineAll(n.Output, rest.Output))
 }
 
 func joinWithoutEmptyInputs(n *plan.Node, op *plan.Join) *plan.Node {
@@ -153,27 +153,23 @@ func padded(join, side *plan.Node) *plan.Node {
 	if isEmpty(side) {
 		return nil
 	}
-	if stage := stageOf(side); stage != nil && plan.Is[*plan.Broadcast](stage.Plan) {
+	if stage := plan.StageOf(side); stage != nil && plan.Is[*plan.Broadcast](stage.Plan) {
 		return join // only a join can read a broadcast
 	}
 	own := side.Columns()
-	return project(expr.Map(join.Output, func(column *expr.Expr) *expr.Expr {
-		if own.Has(column.ID) {
-			return column
-		}
-		return redefine(column, expr.NewNull(column.Type))
-	}), side)
-}
+	return plan.Projected(
 
-func stageOf(n *plan.Node) *plan.Stage {
-	if leaf, ok := plan.As[*plan.StageLeaf](n); ok {
-		return leaf.Direct()
-	}
-	return nil
+		side, expr.Map(join.Output, func(column *expr.Expr) *expr.Expr {
+			if own.Has(column.ID) {
+				return column
+			}
+			return redefine(column, expr.NewNull(column.Type))
+		}))
+
 }
 
 // metNullKey reports whether the list of a NOT IN turned out to hold a NULL, which no value is known to differ from.
 func metNullKey(n *plan.Node) bool {
-	stage := stageOf(n)
+	stage := plan.StageOf(n)
 	return stage != nil && stage.Result != nil && stage.Result.HasNullKey
 }

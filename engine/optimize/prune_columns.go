@@ -104,7 +104,7 @@ func dropProjectionUnderFilter(n *plan.Node) *plan.Node {
 func removeNoop(n *plan.Node) *plan.Node {
 	switch op := n.Op.(type) {
 	case *plan.Project:
-		if sameList(op.List, n.Child().Output) {
+		if expr.SameList(op.List, n.Child().Output) {
 			return n.Child()
 		}
 	case *plan.Window:

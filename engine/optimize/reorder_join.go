@@ -59,7 +59,7 @@ func reorderJoins(n *plan.Node) *plan.Node {
 		ready, conds = split(conds, func(cond *expr.Expr) bool { return within(cond) && fitsInJoin(cond) })
 		joined = plan.New(&plan.Join{Type: next.how, Cond: expr.AllOf(ready)}, joined, reorderJoins(next.node))
 	}
-	return project(n.Output, filter(conds, joined))
+	return plan.Projected(filter(conds, joined), n.Output)
 }
 
 func firstTied(joined *plan.Node, rest []chainInput, conds []*expr.Expr) int {

@@ -25,7 +25,7 @@ func (o *optimizer) scalarJoin(e *expr.Expr, outer *plan.Node) (*plan.Node, *exp
 		onNone := value.Substitute(aggregate.Op.(*plan.Aggregate).List)
 		if onNone = o.simplify(bindOuter(mapCalls(onNone, onNoRows), e.Args), true); !isNullLiteral(onNone) {
 			found := o.alias(expr.NewBool(true), "alwaysTrue")
-			root = project([]*expr.Expr{o.alias(value, result.Name), found}, aggregate)
+			root = plan.Projected(aggregate, []*expr.Expr{o.alias(value, result.Name), found})
 			missing := expr.NewPredicate(expr.IsNull, found.Ref().WithNullable(true))
 			result = o.call(expr.Case, missing, onNone, root.Output[0].WithNullable(true))
 		}

@@ -24,15 +24,11 @@ func (o *optimizer) replaceSetOperation(n *plan.Node) *plan.Node {
 	join := &plan.Join{Type: plan.LeftSemi, Cond: expr.AllOf(pairwise(expr.NullSafeEqual, left.Output, right.Output))}
 	if op.Except {
 		if rest := exceptAsFilter(left, right); rest != nil {
-			return distinct(rest)
+			return plan.Distinct(rest)
 		}
 		join.Type = plan.LeftAnti
 	}
-	return distinct(plan.New(join, left, right))
-}
-
-func distinct(n *plan.Node) *plan.Node {
-	return plan.New(&plan.Aggregate{Keys: n.Output, List: n.Output}, n)
+	return plan.Distinct(plan.New(join, left, right))
 }
 
 // exceptAsFilter returns left without right, if right is a filter of the same rows by columns that both give; or else nil.
@@ -41,7 +37,7 @@ func exceptAsFilter(left, right *plan.Node) *plan.Node {
 	rightBase, rightConds, rightList := unfiltered(right)
 	if len(rightConds) == 0 || leftBase.Fingerprint() != rightBase.Fingerprint() || !all(slices.Concat(leftConds, rightConds), fitsInJoin) ||
 		!all(rightList, isColumn) || !all(rightConds, readsOnly(right.Columns())) ||
-		!sameList(leftList, expr.Map(rightList, forInput(rightBase, leftBase))) {
+		!expr.SameList(leftList, expr.Map(rightList, forInput(rightBase, leftBase))) {
 		return nil
 	}
 	cond := forInput(right, left)(expr.AllOf(rightConds))
@@ -57,7 +53,7 @@ func unfiltered(n *plan.Node) (base *plan.Node, conds, list []*expr.Expr) {
 }
 
 func (o *optimizer) exceptAll(left, right *plan.Node) *plan.Node {
-	both := plan.New(&plan.Union{}, o.tagged(left, integer(types.BigInt, 1)), o.tagged(right, integer(types.BigInt, -1)))
+	both := plan.New(&plan.Union{}, o.tagged(left, expr.NewInteger(types.BigInt, 1)), o.tagged(right, expr.NewInteger(types.BigInt, -1)))
 	columns, surplus := both.Output[1:], o.alias(o.call("sum", both.Output[0]), "sum")
 	counted := plan.New(&plan.Aggregate{Keys: columns, List: append(slices.Clone(columns), surplus)}, both)
 	return o.replicate(columns, surplus.Ref(), filter([]*expr.Expr{isPositive(surplus.Ref())}, counted))
@@ -74,19 +70,19 @@ func (o *optimizer) intersectAll(left, right *plan.Node) *plan.Node {
 }
 
 func isPositive(count *expr.Expr) *expr.Expr {
-	return expr.NewPredicate(expr.Greater, count, integer(types.BigInt, 0))
+	return expr.NewPredicate(expr.Greater, count, expr.NewInteger(types.BigInt, 0))
 }
 
 // tagged returns n with constant columns in front.
 func (o *optimizer) tagged(n *plan.Node, tags ...*expr.Expr) *plan.Node {
-	return project(slices.Concat(expr.Map(tags, func(tag *expr.Expr) *expr.Expr { return o.alias(tag, "vcol") }), n.Output), n)
+	return plan.Projected(n, slices.Concat(expr.Map(tags, func(tag *expr.Expr) *expr.Expr { return o.alias(tag, "vcol") }), n.Output))
 }
 
 // replicate gives each row of input as many times as count says.
 func (o *optimizer) replicate(columns []*expr.Expr, count *expr.Expr, input *plan.Node) *plan.Node {
-	copies := o.call("sequence", integer(types.BigInt, 1), count)
+	copies := o.call("sequence", expr.NewInteger(types.BigInt, 1), count)
 	element := expr.NewColumn(o.ids.Next(), "copy", types.Of(types.BigInt), false)
 	// With a position it outlives empty propagation, as the generator that Spark uses here does.
 	position := expr.NewColumn(o.ids.Next(), "position", types.Of(types.Int), false)
-	return project(columns, plan.New(&plan.Explode{Array: copies, Keep: columns, Position: position, Element: element}, input))
+	return plan.Projected(plan.New(&plan.Explode{Array: copies, Keep: columns, Position: position, Element: element}, input), columns)
 }

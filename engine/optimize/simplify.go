@@ -84,7 +84,7 @@ func simplifyAggregate(call *expr.Expr) *expr.Expr {
 	case call.Filter.IsBool(true):
 		simpler.Filter = nil
 	case call.Name == "count" && !call.Distinct && call.Args[0].Kind != expr.Literal && all(call.Args, isNeverNull):
-		simpler.Args = []*expr.Expr{integer(types.Int, 1)}
+		simpler.Args = []*expr.Expr{expr.NewInteger(types.Int, 1)}
 	default:
 		return call
 	}
@@ -189,7 +189,7 @@ func comparedWithLiteral(e *expr.Expr) (operator string, operand, constant *expr
 	case e.Args[1].Kind == expr.Literal:
 		return e.Name, e.Args[0], e.Args[1]
 	case e.Args[0].Kind == expr.Literal:
-		return mirrored[e.Name], e.Args[1], e.Args[0]
+		return expr.Mirrored(e.Name), e.Args[1], e.Args[0]
 	}
 	return "", nil, nil
 }

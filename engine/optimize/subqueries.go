@@ -28,7 +28,7 @@ func (o *optimizer) simplifySubqueries(n *plan.Node) *plan.Node {
 	return mapSubqueries(n, func(e *expr.Expr) *expr.Expr {
 		sub := plan.SubqueryOf(e)
 		if e.Name == expr.ExistsSubquery && len(e.Args) == 0 {
-			first := limit(1, project([]*expr.Expr{o.alias(integer(types.Int, 1), "col")}, sub.Root))
+			first := limit(1, plan.Projected(sub.Root, []*expr.Expr{o.alias(expr.NewInteger(types.Int, 1), "col")}))
 			value := &expr.Expr{Kind: expr.Subquery, Name: expr.ScalarSubquery, Type: types.Of(types.Int), Nullable: true, Plan: &plan.Subquery{ID: sub.ID, Root: first}}
 			return expr.NewPredicate(expr.IsNotNull, value)
 		}
@@ -91,7 +91,7 @@ func (o *optimizer) joinLaterals(root *plan.Node) *plan.Node {
 		}
 		left := n.Children[plan.Left]
 		right, conds := o.decorrelate(n.Children[plan.Right], op.Args, left, nil)
-		return project(n.Output, plan.New(&plan.Join{Type: op.Type, Cond: expr.AllOf(append(conds, expr.Conjuncts(op.Cond)...))}, left, right))
+		return plan.Projected(plan.New(&plan.Join{Type: op.Type, Cond: expr.AllOf(append(conds, expr.Conjuncts(op.Cond)...))}, left, right), n.Output)
 	})
 }
 
@@ -138,7 +138,7 @@ func (o *optimizer) joinSubqueries(n *plan.Node, test func(*expr.Expr) bool, joi
 	if rewritten == n {
 		return n
 	}
-	return project(n.Output, rewritten.WithChildren(inputs...))
+	return plan.Projected(rewritten.WithChildren(inputs...), n.Output)
 }
 
 const unsupportedSubquery = "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY."

@@ -55,7 +55,7 @@ func (o *optimizer) combineUnions(n *plan.Node) *plan.Node {
 
 func isDistinctUnion(n *plan.Node) bool {
 	op, ok := plan.As[*plan.Aggregate](n)
-	return ok && plan.Is[*plan.Union](n.Child()) && sameList(op.Keys, n.Child().Output) && sameList(op.List, op.Keys)
+	return ok && plan.Is[*plan.Union](n.Child()) && expr.SameList(op.Keys, n.Child().Output) && expr.SameList(op.List, op.Keys)
 }
 
 func (o *optimizer) unionInputs(n *plan.Node, distinct bool) []*plan.Node {

@@ -26,13 +26,13 @@ func replaceWindows(n, both *plan.Node) *plan.Node {
 	if between, ok := plan.As[*plan.Project](n.Child()); ok {
 		list = between.List
 	}
-	return project(slices.Concat(list, n.Output[len(list):]), both)
+	return plan.Projected(both, slices.Concat(list, n.Output[len(list):]))
 }
 
 // collapseWindow merges two windows with the same partitioning and order.
 func collapseWindow(n *plan.Node) *plan.Node {
 	upper, lower, lowerNode, ok := stackedWindows(n)
-	if !ok || !sameList(upper.Partition, lower.Partition) || !slices.EqualFunc(upper.Order, lower.Order, plan.SortKey.Same) {
+	if !ok || !expr.SameList(upper.Partition, lower.Partition) || !slices.EqualFunc(upper.Order, lower.Order, plan.SortKey.Same) {
 		return n
 	}
 	merged := *lower

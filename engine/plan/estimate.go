@@ -149,11 +149,11 @@ func (e *Estimator) joinStats(n *Node, op *Join) Stats {
 
 // leafStats sizes an aggregate by its partial phase's shuffle, not by its own output, as Spark does.
 func (e *Estimator) leafStats(leaf *StageLeaf) Stats {
-	first := leaf.Physical.Find(Is[*Stage])
-	if first == nil || first.Op.(*Stage).Result == nil {
+	stage := leaf.Finished()
+	if stage == nil {
 		return e.Estimate(leaf.Replaced)
 	}
-	result := first.Op.(*Stage).Result
+	result := stage.Result
 	return Stats{Size: float64(result.DataSize), Rows: float64(leaf.rowsGiven(result)), Runtime: true}
 }
 

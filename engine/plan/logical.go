@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/aqebench/aqebench/engine/expr"
 )
@@ -17,6 +18,11 @@ type Aggregate struct {
 
 func (o *Aggregate) output([]*Node) []*expr.Expr { return expr.Refs(o.List) }
 func (o *Aggregate) mapped(m *mapper) Op         { return &Aggregate{m.list(o.Keys), m.list(o.List)} }
+
+// Distinct returns the rows of input without repeats.
+func Distinct(input *Node) *Node {
+	return New(&Aggregate{Keys: input.Output, List: input.Output}, input)
+}
 
 // JoinType says which rows a join gives.
 type JoinType uint8
@@ -36,6 +42,16 @@ const (
 
 func (t JoinType) String() string {
 	return [...]string{"Inner", "Cross", "LeftOuter", "RightOuter", "FullOuter", "LeftSemi", "LeftAnti", "LeftSingle", "ExistenceJoin"}[t]
+}
+
+// JoinTypeNamed is the reverse of String, in any letter case.
+func JoinTypeNamed(name string) (JoinType, bool) {
+	for t := range Existence + 1 {
+		if strings.EqualFold(t.String(), name) {
+			return t, true
+		}
+	}
+	return Inner, false
 }
 
 // InnerLike reports whether t is Inner or Cross.

@@ -14,8 +14,8 @@ func MaxRows(n *Node) float64 {
 	case *Empty:
 		return 0
 	case *StageLeaf:
-		if first := op.Physical.Find(Is[*Stage]); first != nil && first.Op.(*Stage).Result != nil {
-			return float64(op.rowsGiven(first.Op.(*Stage).Result))
+		if stage := op.Finished(); stage != nil {
+			return float64(op.rowsGiven(stage.Result))
 		}
 	case *Aggregate:
 		if len(op.Keys) == 0 {

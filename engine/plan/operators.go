@@ -14,6 +14,14 @@ type Project struct{ List []*expr.Expr }
 func (o *Project) output([]*Node) []*expr.Expr { return expr.Refs(o.List) }
 func (o *Project) mapped(m *mapper) Op         { return &Project{m.list(o.List)} }
 
+// Projected returns a list of columns and aliases of input, with no new node if they are what it has.
+func Projected(input *Node, list []*expr.Expr) *Node {
+	if expr.SameList(list, input.Output) {
+		return input
+	}
+	return New(&Project{List: list}, input)
+}
+
 // Filter keeps the rows for which Cond is true.
 type Filter struct {
 	passThrough

@@ -79,6 +79,22 @@ func (o *StageLeaf) Direct() *Stage {
 	return stage
 }
 
+// StageOf returns the stage that a logical node is nothing more than, or nil.
+func StageOf(n *Node) *Stage {
+	if leaf, ok := As[*StageLeaf](n); ok {
+		return leaf.Direct()
+	}
+	return nil
+}
+
+// Finished returns the leaf's first stage if that has ended, or else nil.
+func (o *StageLeaf) Finished() *Stage {
+	if first := o.Physical.Find(Is[*Stage]); first != nil && first.Op.(*Stage).Result != nil {
+		return first.Op.(*Stage)
+	}
+	return nil
+}
+
 // KnownRows returns a row count that tells whether the leaf is empty: that of a finished stage
 // which is the leaf itself or directly under its aggregate with keys.
 func (o *StageLeaf) KnownRows() (rows int64, known bool) {

@@ -50,6 +50,14 @@ func CanHash(t plan.JoinType, side plan.Side) bool {
 	return side == plan.Right || t.InnerLike() || t == plan.LeftOuter || t == plan.RightOuter || t == plan.FullOuter
 }
 
+// CanSplit reports whether a shuffled join of type t can split a side's partition, and so see the other side's rows once for each slice.
+func CanSplit(t plan.JoinType, side plan.Side) bool {
+	if side == plan.Left {
+		return t.InnerLike() || t == plan.LeftOuter || t == plan.LeftSemi || t == plan.LeftAnti
+	}
+	return t.InnerLike() || t == plan.RightOuter
+}
+
 // joinChooser tries Spark's join strategies in Spark's order.
 type joinChooser struct {
 	settings *conf.Settings
@@ -93,8 +101,8 @@ func (p *Planner) join(n *plan.Node) *plan.Node {
 
 // startedBroadcast returns the exchange of a logical node that is a broadcast stage, or else nil.
 func startedBroadcast(n *plan.Node) *plan.Broadcast {
-	if leaf, ok := plan.As[*plan.StageLeaf](n); ok && leaf.Direct() != nil {
-		broadcast, _ := plan.As[*plan.Broadcast](leaf.Direct().Plan)
+	if stage := plan.StageOf(n); stage != nil {
+		broadcast, _ := plan.As[*plan.Broadcast](stage.Plan)
 		return broadcast
 	}
 	return nil

@@ -152,7 +152,7 @@ func planScan(top *plan.Node) *plan.Node {
 	for _, filter := range slices.Backward(runtime) {
 		physical = plan.New(filter, physical).LinkedTo(top)
 	}
-	if !slices.EqualFunc(list, scan.Columns, (*expr.Expr).Same) {
+	if !expr.SameList(list, scan.Columns) {
 		physical = plan.New(&plan.Project{List: list}, physical).LinkedTo(top)
 	}
 	return physical

@@ -2,9 +2,9 @@ package shuffle
 
 import (
 	"math"
-	"slices"
 
 	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/results"
 )
 
 // roundSizes loses what a Spark map task's report of its non-empty blocks does.
@@ -45,8 +45,7 @@ func accurateSize(blocks []block, reducers int, settings *conf.Settings) int64 {
 	for _, b := range blocks {
 		sizes[b.reducer] = b.bytes
 	}
-	slices.Sort(sizes)
-	median := max(1, (sizes[(reducers-1)/2]+sizes[reducers/2])/2)
+	median := max(1, results.Median(sizes)) // which leaves them sorted
 	leastSingledOut := sizes[reducers-min(reducers, conf.MaxAccurateBlocks.Get(settings))]
 	return int64(math.Ceil(min(float64(threshold), max(float64(median)*factor, float64(leastSingledOut)))))
 }

@@ -3,9 +3,10 @@ package shuffle
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
 
+	"github.com/aqebench/aqebench/engine/internal/decimal"
 	"github.com/aqebench/aqebench/engine/internal/simd"
+	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -38,19 +39,19 @@ func variableSize(v *vector.Vector, from, to int) int {
 	case v.Type.IsBytes():
 		for i, span := range v.Spans()[from:to] {
 			if !v.IsNull(from + i) {
-				size += pad8(int(span.Len))
+				size += memory.Pad8(int(span.Len))
 			}
 		}
 	case v.Type.IsWide():
 		for row := from; row < to; row++ {
 			if !v.IsNull(row) {
-				size += pad8(decimalLength(v, row))
+				size += memory.Pad8(decimalAt(v, row).ByteLen())
 			}
 		}
 	case v.Type.Kind == types.Array:
 		for i, span := range v.Spans()[from:to] {
 			if n, start := int(span.Len), int(span.Start); !v.IsNull(from + i) {
-				size += 8 + nullBytes(n) + pad8(n*elementWidth(v.Elems.Type)) + variableSize(v.Elems, start, start+n)
+				size += 8 + nullBytes(n) + memory.Pad8(n*elementWidth(v.Elems.Type)) + variableSize(v.Elems, start, start+n)
 			}
 		}
 	}
@@ -69,8 +70,6 @@ func plainSize(b *vector.Batch, from, to int) int64 {
 // PlainSize is the size of a batch's values as they lie in columns, whatever buffers hold them.
 func PlainSize(b *vector.Batch) int64 { return plainSize(b, 0, b.Rows) }
 
-func pad8(n int) int { return (n + 7) &^ 7 }
-
 func nullBytes(fields int) int { return (fields + 63) / 64 * 8 }
 
 func elementWidth(t types.Type) int {
@@ -80,13 +79,8 @@ func elementWidth(t types.Type) int {
 	return int(t.DefaultSize())
 }
 
-// decimalLength is that of the shortest two's complement.
-func decimalLength(v *vector.Vector, row int) int {
-	sign := v.High(row) >> 63
-	if high := v.High(row) ^ sign; high != 0 {
-		return 9 + bits.Len64(uint64(high))/8
-	}
-	return 1 + bits.Len64(uint64(v.Slots[row]^sign))/8
+func decimalAt(v *vector.Vector, row int) decimal.Int {
+	return decimal.Int{Hi: v.High(row), Lo: uint64(v.Slots[row])}
 }
 
 // appendRow encodes one row as Spark does.
@@ -117,10 +111,7 @@ func appendValue(dst []byte, start int, v *vector.Vector, row int) ([]byte, uint
 	case t.IsBytes():
 		dst = append(dst, v.BytesAt(row)...)
 	case t.IsWide():
-		var whole [16]byte
-		binary.BigEndian.PutUint64(whole[:], uint64(v.High(row)))
-		binary.BigEndian.PutUint64(whole[8:], uint64(v.Slots[row]))
-		dst = append(dst, whole[16-decimalLength(v, row):]...)
+		dst = append(dst, decimalAt(v, row).Bytes(new([16]byte))...)
 	case t.Kind == types.Array:
 		dst = appendArray(dst, v.Elems, v.Spans()[row])
 	case t.Kind == types.Float:
@@ -129,13 +120,13 @@ func appendValue(dst []byte, start int, v *vector.Vector, row int) ([]byte, uint
 		return dst, uint64(v.Slots[row]) & (math.MaxUint64 >> (64 - 8*t.DefaultSize()))
 	}
 	length := len(dst) - at
-	return append(dst, make([]byte, pad8(length)-length)...), uint64(at-start)<<32 | uint64(length)
+	return append(dst, make([]byte, memory.Pad8(length)-length)...), uint64(at-start)<<32 | uint64(length)
 }
 
 func appendArray(dst []byte, elems *vector.Vector, span vector.Span) []byte {
 	start, n, width := len(dst), int(span.Len), elementWidth(elems.Type)
 	dst = binary.LittleEndian.AppendUint64(dst, uint64(n))
-	dst = append(dst, make([]byte, nullBytes(n)+pad8(n*width))...)
+	dst = append(dst, make([]byte, nullBytes(n)+memory.Pad8(n*width))...)
 	for i := range n {
 		if elems.IsNull(int(span.Start) + i) {
 			dst[start+8+i/8] |= 1 << (i % 8)

@@ -14,7 +14,7 @@ import (
 // maxFolderDepth ends a loop of symbolic links.
 const maxFolderDepth = 32
 
-// file is a data file as it was when its table was registered.
+// file is a data file as it was when it was listed.
 type file struct {
 	path     string
 	size     int64
@@ -22,6 +22,16 @@ type file struct {
 	// folders holds the names of the folders between the table's and the file.
 	folders      []string
 	folderValues []types.Value
+}
+
+// List returns the paths of the files that Open would make a table of.
+func List(path string) ([]string, error) {
+	files, err := listFiles(path)
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.path
+	}
+	return paths, err
 }
 
 // listFiles returns the data files that path names: a file, a folder or a pattern. They are in the order of their names.
@@ -80,7 +90,7 @@ func isHidden(name string) bool {
 	return name[0] == '.' || name[0] == '_' && !strings.Contains(name, "=") || strings.HasSuffix(name, "._COPYING_")
 }
 
-var errChanged = errors.New("it has changed since its table was registered; register the table again")
+var errChanged = errors.New("it has changed since the statement began; run the statement again")
 
 func (f *file) open() (*os.File, error) {
 	handle, err := os.Open(f.path)

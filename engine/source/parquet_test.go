@@ -170,7 +170,7 @@ func TestDamagedParquetIsAnErrorThatNamesTheFile(t *testing.T) {
 
 	writeFile(t, path, string(content[:len(content)/2]))
 	_, err = collect(t, request(t, table))
-	assert.ErrorContains(t, err, path+": it has changed since its table was registered")
+	assert.ErrorContains(t, err, path+": it has changed since the statement began")
 	_, err = Open("t", path, Options{})
 	assert.ErrorContains(t, err, path+": the file is cut off")
 

@@ -76,8 +76,8 @@ type ColumnStatistics struct {
 	// Min and Max are set if HasRange. A floating-point column's Max is NaN unless the files rule that out.
 	Min, Max types.Value
 	HasRange bool
-	// Nulls and Distinct are -1 if there is nothing to go by.
-	Nulls, Distinct int64
+	// Distinct is -1 if there is nothing to go by.
+	Distinct int64
 }
 
 // ColumnStats returns what Parquet footers or folder names say about a field.
@@ -131,9 +131,7 @@ func (t *fileTable) folderStatistics(key int, keyType types.Type) ColumnStatisti
 	}
 	s, seen := ColumnStatistics{}, map[identity]bool{}
 	for _, f := range t.files {
-		if value := f.folderValues[key]; value.Null {
-			s.Nulls = -1
-		} else {
+		if value := f.folderValues[key]; !value.Null {
 			s.include(keyType, value, value)
 			seen[identity{value.Int, value.Str}] = true
 		}
@@ -145,18 +143,15 @@ func (t *fileTable) folderStatistics(key int, keyType types.Type) ColumnStatisti
 func combineFacts(t types.Type, chunks []parquet.ChunkFacts, share float64) ColumnStatistics {
 	var s ColumnStatistics
 	var rows float64
-	ranged, counted := true, true
+	ranged := true
 	for _, c := range chunks {
 		if c.HasRange {
 			s.include(t, c.Min, c.Max)
 		}
-		ranged, counted = ranged && (c.HasRange || c.OnlyNulls), counted && c.Nulls >= 0
-		rows, s.Nulls = rows+float64(c.Rows), s.Nulls+c.Nulls
+		ranged = ranged && (c.HasRange || c.OnlyNulls)
+		rows += float64(c.Rows)
 	}
-	s.HasRange, s.Nulls = s.HasRange && ranged, int64(float64(s.Nulls)/share)
-	if !counted {
-		s.Nulls = -1
-	}
+	s.HasRange = s.HasRange && ranged
 	rows /= share
 	distinct := distinctFromCounts(t, chunks, rows)
 	if s.HasRange && (t.IsIntegral() || t.Kind == types.Date || t.Kind == types.Boolean || t.Kind == types.Decimal && !t.IsWide()) {

@@ -42,11 +42,6 @@ func (j judge) predicate(p Predicate) verdict {
 	return j.condition(p.Cond)
 }
 
-var mirrored = map[string]string{
-	expr.Equal: expr.Equal, expr.Less: expr.Greater, expr.LessEqual: expr.GreaterEqual,
-	expr.Greater: expr.Less, expr.GreaterEqual: expr.LessEqual,
-}
-
 func (j judge) condition(e *expr.Expr) verdict {
 	if e.Kind != expr.Call {
 		return perhaps
@@ -72,7 +67,7 @@ func (j judge) condition(e *expr.Expr) verdict {
 		return j.like(e)
 	case expr.Equal, expr.Less, expr.LessEqual, expr.Greater, expr.GreaterEqual:
 		if e.Args[0].Kind == expr.Literal {
-			return j.comparison(e.Args[1], mirrored[e.Name], e.Args[0])
+			return j.comparison(e.Args[1], expr.Mirrored(e.Name), e.Args[0])
 		}
 		return j.comparison(e.Args[0], e.Name, e.Args[1])
 	}

@@ -1,6 +1,9 @@
 package types
 
-import "fmt"
+import (
+	"fmt"
+	"runtime/debug"
+)
 
 // Error is a fault in a user's statement, settings or data.
 type Error struct {
@@ -29,4 +32,11 @@ func (e *Error) Error() string {
 		return fmt.Sprintf("[%s] %s", e.Condition, e.Message)
 	}
 	return fmt.Sprintf("[%s] %s (line %d, column %d)", e.Condition, e.Message, e.Line, e.Column)
+}
+
+// CatchPanic, when deferred, makes a fault of ours an error in *err, not the end of the user's program.
+func CatchPanic(err *error) {
+	if fault := recover(); fault != nil {
+		*err = Errorf("INTERNAL_ERROR", "%v\n%s", fault, debug.Stack())
+	}
 }

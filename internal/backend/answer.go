@@ -15,7 +15,7 @@ import (
 func (r *Result) Answer() results.Answer {
 	floating := make([]bool, len(r.Columns))
 	for i, column := range r.Columns {
-		floating[i] = column.Type == "double" || column.Type == "float"
+		floating[i] = column.IsFloating()
 	}
 	var rows int64
 	var sum uint64

@@ -72,6 +72,9 @@ type Column struct {
 	Type string `json:"type"`
 }
 
+// IsFloating reports whether the column is a float or a double.
+func (c Column) IsFloating() bool { return c.Type == "double" || c.Type == "float" }
+
 // Result is what one statement gave. A write has no columns.
 type Result struct {
 	Columns []Column

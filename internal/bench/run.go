@@ -87,7 +87,7 @@ func (r *Runner) runCase(ctx context.Context, c *Case, variants []Variant, runs 
 			err = fmt.Errorf("%w: %s, but %s at first with %s", ErrWrongAnswer, describe(e.Answer), describe(first.executions[0].Answer), first.Name)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", (&results.Case{Name: c.Name, Variant: t.Name}).ID(), err)
+			return fmt.Errorf("%s: %w", results.CaseID(c.Name, t.Name), err)
 		}
 		return nil
 	}

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/aqebench/aqebench/internal/backend"
+	"github.com/aqebench/aqebench/internal/replace"
 	"github.com/aqebench/aqebench/internal/terminal"
-	"github.com/aqebench/aqebench/results"
 	"github.com/aqebench/aqebench/results/plantext"
 )
 
@@ -75,7 +75,7 @@ func (c *runCase) export(ctx context.Context, in *Interpreter, settings map[stri
 		return err
 	}
 	write := func(name, text string) error {
-		return results.WriteFile(filepath.Join(in.exportDir, name), []byte(text))
+		return replace.File(filepath.Join(in.exportDir, name), []byte(text))
 	}
 	if err := errors.Join(write("setup.sql", setup), write("query.sql", statement(c.sql))); err != nil {
 		return err

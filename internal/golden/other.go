@@ -61,7 +61,7 @@ func (c *runCase) compareWithOther(ctx context.Context, in *Interpreter, setting
 // visibleInPlans keeps the rules that leave a mark of their own in a final plan. The others show only in its shape.
 func (e expectations) visibleInPlans() expectations {
 	hidden := func(rule string) bool {
-		return slices.Contains([]string{"DemoteBroadcast", "PropagateEmptyRelation", "EliminateLimits", "OptimizeOneRowPlan"}, rule)
+		return slices.Contains([]string{results.DemoteBroadcast, results.PropagateEmptyRelation, results.EliminateLimits, results.OptimizeOneRowPlan}, rule)
 	}
 	return expectations{slices.DeleteFunc(slices.Clone(e.fire), hidden), slices.DeleteFunc(slices.Clone(e.notFire), hidden)}
 }

@@ -66,11 +66,11 @@ func compileSizes(args *arguments, input string) step {
 
 func (a *arguments) joinType(name string) plan.JoinType {
 	choices := []plan.JoinType{plan.Inner, plan.LeftOuter, plan.RightOuter, plan.FullOuter, plan.LeftSemi, plan.LeftAnti}
-	at := slices.IndexFunc(choices, func(t plan.JoinType) bool { return strings.EqualFold(t.String(), name) })
-	if at < 0 {
+	t, known := plan.JoinTypeNamed(name)
+	if !known || !slices.Contains(choices, t) {
 		a.failf("join=%s: choose from %v", name, choices)
 	}
-	return choices[max(at, 0)]
+	return t
 }
 
 // parseBlocks reads partitions such as "199x10MB 290MB+10MB".

@@ -14,6 +14,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/aqebench/aqebench/internal/backend"
+	"github.com/aqebench/aqebench/internal/replace"
 	"github.com/aqebench/aqebench/internal/textfile"
 )
 
@@ -166,7 +167,7 @@ func (s *Suite) runFile(ctx context.Context, path string) (err error) {
 		fmt.Fprintf(s.Out, "%s: not rewritten, because of the failures above\n", path)
 		return nil
 	}
-	if err := textfile.Replace(path, f.withOutputs(outputs)); err != nil {
+	if err := replace.File(path, []byte(f.withOutputs(outputs))); err != nil {
 		return err
 	}
 	s.rewritten += stale

@@ -8,6 +8,7 @@ import (
 
 	"github.com/aqebench/aqebench/aqe/partition"
 	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/internal/sparkrun"
 	"github.com/aqebench/aqebench/results"
 )
@@ -149,14 +150,13 @@ func isShuffledJoin(op *operator) bool {
 	return (op.Name == "SortMergeJoin" || op.Name == "ShuffledHashJoin") && len(op.Children) == 2
 }
 
-// joinType returns Inner, LeftOuter and so on.
-func joinType(join *operator) string {
-	for _, trait := range strings.Fields(join.Label())[1:] {
-		if trait != "skew=true" && !strings.HasPrefix(trait, "Build") {
-			return trait
+func joinType(join *operator) plan.JoinType {
+	for trait := range strings.FieldsSeq(join.Label()) {
+		if t, ok := plan.JoinTypeNamed(trait); ok {
+			return t
 		}
 	}
-	return "Inner"
+	return plan.Inner
 }
 
 var sideNames = [2]string{"left", "right"}

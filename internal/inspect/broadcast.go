@@ -8,7 +8,10 @@ import (
 
 	"github.com/aqebench/aqebench/aqe/partition"
 	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/engine/plan"
+	"github.com/aqebench/aqebench/engine/planner"
 	"github.com/aqebench/aqebench/internal/sparkrun"
+	"github.com/aqebench/aqebench/results"
 )
 
 // mostToBroadcast is the largest side for which a higher threshold is advised. Driver and executors each hold it as a hash table.
@@ -49,7 +52,7 @@ func (a *analysis) checkBroadcast(join *operator) {
 		f.LostMillis = a.shuffleMillis(join, big)
 		a.report(f)
 	}
-	a.decline(sparkrun.Broadcast, f)
+	a.decline(results.SwitchToBroadcast, f)
 }
 
 func (a *analysis) joinSide(join *operator, index int, stage *sparkrun.Stage) joinSide {
@@ -93,14 +96,13 @@ func (a *analysis) broadcastThreshold(side joinSide) (key string, threshold int6
 
 func (a *analysis) obstaclesToBroadcast(join *operator, index int, small, big joinSide) []reason {
 	kind := joinType(join)
-	buildable := [2][]string{{"Inner", "Cross", "RightOuter"}, {"Inner", "Cross", "LeftOuter", "LeftSingle", "LeftSemi", "LeftAnti", "ExistenceJoin"}}
 	switch {
-	case kind == "FullOuter":
+	case kind == plan.FullOuter:
 		return []reason{{
 			cause: "full_outer_join", text: "Spark broadcasts neither side of a full outer join, and no setting changes that",
 			remedy: "rewrite it as an outer join that preserves the large side, UNION ALL the small side's unmatched rows; a SHUFFLE_HASH hint at least saves the sorts",
 		}}
-	case !slices.Contains(buildable[index], kind):
+	case !planner.CanBroadcast(kind, plan.Side(index)):
 		return []reason{{
 			cause:  "side_cannot_broadcast",
 			text:   fmt.Sprintf("a %s join preserves its %s side, so it can broadcast only the other, and no setting changes that", kind, small.name),
@@ -135,7 +137,7 @@ func (a *analysis) obstaclesToBroadcast(join *operator, index int, small, big jo
 	}
 
 	watched := small
-	if slices.Contains([]string{"LeftOuter", "RightOuter", "LeftAnti"}, kind) {
+	if slices.Contains([]plan.JoinType{plan.LeftOuter, plan.RightOuter, plan.LeftAnti}, kind) {
 		watched = big
 	}
 	demoted, sure := a.sparse(watched, big)

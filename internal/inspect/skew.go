@@ -8,7 +8,10 @@ import (
 
 	"github.com/aqebench/aqebench/aqe/partition"
 	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/engine/plan"
+	"github.com/aqebench/aqebench/engine/planner"
 	"github.com/aqebench/aqebench/internal/sparkrun"
+	"github.com/aqebench/aqebench/results"
 )
 
 const (
@@ -49,7 +52,7 @@ func (a *analysis) checkSkew(join *operator) {
 	} else {
 		f.add(a.obstaclesToSplit(join, stage, hot)...)
 	}
-	a.decline(sparkrun.SkewJoin, f)
+	a.decline(results.OptimizeSkewedJoin, f)
 	a.report(f)
 }
 
@@ -89,7 +92,7 @@ func (a *analysis) checkJoinRows(join *operator, stage *sparkrun.Stage, sides [2
 				f.add(compressedRows())
 			}
 			a.blame(&f, stage, task)
-			a.decline(sparkrun.SkewJoin, f)
+			a.decline(results.OptimizeSkewedJoin, f)
 			a.report(f)
 		}
 	}
@@ -108,14 +111,13 @@ func stageOf(join *operator) *sparkrun.Stage {
 // unsplittable finds what in the query itself rules a split out, under any settings.
 func (a *analysis) unsplittable(join *operator, sides [2][]*input, side int, hot *input) (reason, bool) {
 	kind := joinType(join)
-	splittable := [2][]string{{"Inner", "Cross", "LeftSemi", "LeftAnti", "LeftOuter"}, {"Inner", "Cross", "RightOuter"}}
 	switch {
-	case kind == "FullOuter":
+	case kind == plan.FullOuter:
 		return reason{
 			cause: "full_outer_join", text: "Spark splits neither side of a full outer join, and no setting changes that",
 			remedy: "rewrite it as an outer join that preserves the hot side, UNION ALL an anti join for the other side's unmatched rows",
 		}, true
-	case !slices.Contains(splittable[side], kind):
+	case !planner.CanSplit(kind, plan.Side(side)):
 		return reason{
 			cause: "side_cannot_split",
 			text:  fmt.Sprintf("the hot key is on the %s side, which a %s join cannot split, and no setting changes that", sideNames[side], kind),

@@ -8,6 +8,7 @@ import (
 	"github.com/aqebench/aqebench/aqe/partition"
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/internal/sparkrun"
+	"github.com/aqebench/aqebench/results"
 )
 
 const (
@@ -146,7 +147,7 @@ func (a *analysis) checkExplosion(stage *sparkrun.Stage, ops []*operator) {
 			remedy: "remove the duplicates on one side before the join, or " + saltRemedy,
 		})
 		a.blame(&f, stage, i)
-		a.decline(sparkrun.SkewJoin, f)
+		a.decline(results.OptimizeSkewedJoin, f)
 		a.report(f)
 	}
 }

@@ -224,6 +224,16 @@ func TestSettingsThatSparkCannotHonour(t *testing.T) {
 	assert.ErrorIs(t, session.Register(t.Context(), backend.Table{Name: "t", Path: "/t", DeclaredSize: 1}), backend.ErrUnsupported)
 }
 
+func TestResetGoesBackToTheSessionsOwnSettings(t *testing.T) {
+	m := startMock(t)
+	session, err := m.open(t, map[string]string{"spark.sql.shuffle.partitions": "7"})
+	require.NoError(t, err)
+	_, err = runAll(t.Context(), session, "RESET; RESET spark.sql.shuffle.partitions")
+	require.NoError(t, err)
+	assert.Equal(t, 3, strings.Count(m.requests("Config"), `{"key":"spark.sql.shuffle.partitions","value":"7"}`))
+	assert.Equal(t, 2, strings.Count(m.requests("Config"), `{"key":"spark.sql.session.timeZone","value":"UTC"}`))
+}
+
 func TestNamesAndPathsAreNeverSQL(t *testing.T) {
 	m := startMock(t)
 	require.NoError(t, m.session(t).Register(t.Context(), backend.Table{Name: "a`; drop table b", Path: "s3a://bucket/it's [1]/*.parquet"}))

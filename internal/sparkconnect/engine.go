@@ -8,8 +8,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	sparksql "github.com/apache/spark-connect-go/spark/sql"
 
@@ -113,11 +111,9 @@ func (e *Engine) Open(ctx context.Context, settings map[string]string) (backend.
 	}
 	// The zone is the local engine's default, where Spark's would be that of its machine.
 	base := map[string]string{explainMode: "simple", conf.TimeZone.Key: cmp.Or(e.startup[conf.TimeZone.Key], "UTC")}
-	settings = backend.Merge(base, settings)
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		if err := s.set(s.requests.watch(ctx), key, settings[key]); err != nil {
-			return nil, errors.Join(e.channel.explain(ctx, err), s.Close())
-		}
+	s.opened = backend.Merge(base, settings)
+	if err := s.restore(s.requests.watch(ctx), ""); err != nil {
+		return nil, errors.Join(e.channel.explain(ctx, err), s.Close())
 	}
 	return s, nil
 }

@@ -86,7 +86,7 @@ func (c chunk) rows(env expr.Env, yield func([]*string) bool) bool {
 			case v != nil && v.IsNull(r), v == nil && c.arrays[i].IsNull(r):
 				row[i] = nil
 			case v != nil:
-				buffer = append(buffer[:0], expr.FormatValue(env, v.Type, v.Value(r))...)
+				buffer = expr.AppendText(buffer[:0], env, v, r)
 				texts[i] = string(buffer)
 			default:
 				texts[i] = c.arrays[i].ValueStr(r)

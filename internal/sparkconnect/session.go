@@ -26,6 +26,8 @@ type session struct {
 	spark    sparksql.SparkSession
 	requests requests
 	settings map[string]string
+	// opened holds the settings that the session began with, which RESET goes back to.
+	opened map[string]string
 	// unreadable holds why Spark refused each such table of a folder.
 	unreadable map[string]error
 	// lastExecution is the id of the last query that was found in the UI.
@@ -116,7 +118,7 @@ func (s *session) execute(ctx context.Context, statement sql.Source) (*backend.R
 		}
 	case !writes && !strings.EqualFold(strings.Fields(statement.Text)[0], "insert"):
 		if reset, ok := parsed.(*sql.Reset); ok {
-			return nil, s.forget(ctx, reset.Key)
+			return nil, s.restore(ctx, reset.Key)
 		}
 		return nil, nil
 	}

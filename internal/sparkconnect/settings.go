@@ -3,8 +3,9 @@ package sparkconnect
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/apache/spark-connect-go/spark/sparkerrors"
@@ -84,10 +85,18 @@ func (s *session) applyParallelism(ctx context.Context) error {
 	return nil
 }
 
-// forget follows a RESET of one key, or of all if key is empty, and puts back what the session itself needs.
-func (s *session) forget(ctx context.Context, key string) error {
+// restore gives one key, or all if key is empty, the value that the session was opened with. A RESET on Spark alone would give the server's.
+func (s *session) restore(ctx context.Context, key string) error {
 	if delete(s.settings, key); key == "" {
 		clear(s.settings)
 	}
-	return errors.Join(s.set(ctx, explainMode, "simple"), s.applyParallelism(ctx))
+	for _, own := range slices.Sorted(maps.Keys(s.opened)) {
+		if key != "" && own != key {
+			continue
+		}
+		if err := s.set(ctx, own, s.opened[own]); err != nil {
+			return err
+		}
+	}
+	return s.applyParallelism(ctx)
 }

@@ -8,21 +8,6 @@ import (
 	"github.com/aqebench/aqebench/results"
 )
 
-// The rules whose work shows in a final plan, by their names in the run record.
-const (
-	Coalesce       = "CoalesceShufflePartitions"
-	LocalRead      = "OptimizeShuffleWithLocalRead"
-	SkewJoin       = "OptimizeSkewedJoin"
-	SplitRebalance = "OptimizeSkewInRebalancePartitions"
-	Broadcast      = "SwitchToBroadcast"
-	ShuffledHash   = "SwitchToShuffledHash"
-	PropagateEmpty = "PropagateEmptyRelation"
-	EliminateLimit = "EliminateLimits"
-	ReuseExchange  = "ReuseExchange"
-	ReuseSubquery  = "ReuseSubquery"
-	Pruning        = "DynamicPartitionPruning"
-)
-
 // decisions reads off the two plans which rules fired. Spark keeps no log of those that declined.
 func (e *Execution) decisions(refs map[*Operator]results.StageRef) []results.Decision {
 	var decisions []results.Decision
@@ -46,36 +31,36 @@ func (e *Execution) decisions(refs map[*Operator]results.StageRef) []results.Dec
 				change = fmt.Sprintf("%d partitions were read by %d tasks", partitions, tasks)
 			}
 			if op.Reads("coalesced") {
-				fired(Coalesce, at, "%s", change)
+				fired(results.CoalesceShufflePartitions, at, "%s", change)
 			}
 			if op.Reads("local") {
-				fired(LocalRead, at, "%s", change)
+				fired(results.OptimizeShuffleWithLocalRead, at, "%s", change)
 			}
 			if op.Reads("skewed") && strings.HasPrefix(origin, "REBALANCE") {
-				fired(SplitRebalance, at, "%s", change)
+				fired(results.OptimizeSkewInRebalancePartitions, at, "%s", change)
 			}
 		case strings.HasSuffix(op.Name, "Join") && strings.Contains(op.Args, "skew=true"):
-			fired(SkewJoin, at, "%s", describeSplit(op))
+			fired(results.OptimizeSkewedJoin, at, "%s", describeSplit(op))
 		case op.Name == "ReusedExchange":
-			fired(ReuseExchange, at, "an equal exchange ran once")
+			fired(results.ReuseExchange, at, "an equal exchange ran once")
 		case op.Name == "ReusedSubquery":
-			fired(ReuseSubquery, nil, "an equal subquery ran once")
+			fired(results.ReuseSubquery, nil, "an equal subquery ran once")
 		case strings.Contains(op.Name, "Scan") && slices.ContainsFunc(op.Subqueries, prunes):
-			fired(Pruning, nil, "a scan skipped the folders that the join's other side rules out")
+			fired(results.DynamicPartitionPruning, nil, "a scan skipped the folders that the join's other side rules out")
 		}
 	}
 
 	before, after := census(ParsePlan(e.InitialPlan)), census(e.Root)
 	if n := after["broadcast join"] - before["broadcast join"]; n > 0 {
-		fired(Broadcast, nil, "measured sizes turned %d of the plan's joins into broadcast joins", n)
+		fired(results.SwitchToBroadcast, nil, "measured sizes turned %d of the plan's joins into broadcast joins", n)
 	}
 	if n := after["ShuffledHashJoin"] - before["ShuffledHashJoin"]; n > 0 {
-		fired(ShuffledHash, nil, "measured sizes turned %d of the plan's joins into shuffled hash joins", n)
+		fired(results.SwitchToShuffledHash, nil, "measured sizes turned %d of the plan's joins into shuffled hash joins", n)
 	}
 	if after["empty"] > before["empty"] || after["combiner"] < before["combiner"] && after["ReusedExchange"] == 0 {
-		fired(PropagateEmpty, nil, "a stage's row count made part of the plan needless")
+		fired(results.PropagateEmptyRelation, nil, "a stage's row count made part of the plan needless")
 	} else if after["limit"] < before["limit"] && after["ReusedExchange"] == 0 {
-		fired(EliminateLimit, nil, "a stage had fewer rows than the limit above it")
+		fired(results.EliminateLimits, nil, "a stage had fewer rows than the limit above it")
 	}
 	return decisions
 }

@@ -9,13 +9,13 @@ import (
 
 	"github.com/aqebench/aqebench/internal/backend"
 	"github.com/aqebench/aqebench/internal/bench"
-	"github.com/aqebench/aqebench/results"
+	"github.com/aqebench/aqebench/internal/replace"
 )
 
 func write(t *testing.T, files map[string]string) string {
 	dir := t.TempDir()
 	for name, content := range files {
-		require.NoError(t, results.WriteFile(filepath.Join(dir, name), []byte(content)))
+		require.NoError(t, replace.File(filepath.Join(dir, name), []byte(content)))
 	}
 	return dir
 }

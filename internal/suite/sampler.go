@@ -39,7 +39,7 @@ func (s *Sampler) Sample(ctx context.Context, id string) (results.Sample, error)
 	}
 	for i, c := range s.suite.Cases {
 		for _, v := range s.suite.Variants {
-			if (&results.Case{Name: c.Name, Variant: v.Name}).ID() == id {
+			if results.CaseID(c.Name, v.Name) == id {
 				execution, err := s.Execute(ctx, &s.suite.Cases[i], v)
 				return execution.Sample, err
 			}

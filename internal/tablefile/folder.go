@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/aqebench/aqebench/internal/folder"
+	"github.com/aqebench/aqebench/internal/replace"
 )
 
 // manifestName starts with an underscore so that Spark and the engine do not take it for data.
@@ -47,7 +47,7 @@ func Ensure(dir, recipe string, write func(staging string) error) error {
 	if err := replaceable(dir); err != nil {
 		return err
 	}
-	err := folder.Replace(dir, func(staging string) error {
+	err := replace.Dir(dir, func(staging string) error {
 		if err := write(staging); err != nil {
 			return err
 		}

@@ -185,7 +185,7 @@ func WriteJSON(w io.Writer, r *backend.Result) error {
 	}
 	floating := make([]bool, len(r.Columns))
 	for i, column := range r.Columns {
-		floating[i] = column.Type == "double" || column.Type == "float"
+		floating[i] = column.IsFloating()
 	}
 	if err := writeRows(w, r, len(","), func(line []byte, row []*string) []byte { return appendJSON(line, row, floating) }); err != nil {
 		return err

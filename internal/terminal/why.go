@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,7 +18,9 @@ func (s Screen) Why(q *results.Query) string {
 		return "No adaptive rule looked at this query.\n"
 	}
 	decisions := slices.Clone(q.Decisions)
-	slices.SortStableFunc(decisions, func(a, b results.Decision) int { return slices.CompareFunc(a.Stages, b.Stages, compareStages) })
+	slices.SortStableFunc(decisions, func(a, b results.Decision) int {
+		return slices.CompareFunc(a.Stages, b.Stages, results.StageRef.Compare)
+	})
 	var out strings.Builder
 	for i, d := range decisions {
 		if i == 0 || !slices.Equal(d.Stages, decisions[i-1].Stages) {
@@ -49,10 +50,6 @@ func Settings(settings map[string]string) []string {
 	return pairs
 }
 
-func compareStages(a, b results.StageRef) int {
-	return cmp.Or(cmp.Compare(a.Subquery, b.Subquery), cmp.Compare(a.ID, b.ID))
-}
-
 func describeStages(q *results.Query, refs []results.StageRef) string {
 	if len(refs) == 0 {
 		return "the whole query"
@@ -60,10 +57,7 @@ func describeStages(q *results.Query, refs []results.StageRef) string {
 	parts := make([]string, len(refs))
 	for i, ref := range refs {
 		parts[i] = ref.String()
-		at := slices.IndexFunc(q.Stages, func(s results.Stage) bool { return s.StageRef == ref })
-		// A dropped stage may have been cut short, so its figures mean little.
-		if at >= 0 && !q.Stages[at].Dropped && q.Stages[at].Kind != results.ResultStage {
-			stage := q.Stages[at]
+		if stage := q.Stage(ref); stage.Kind != "" && stage.Kind != results.ResultStage {
 			parts[i] += fmt.Sprintf(" (%s, %d rows, %s)", stage.Kind, stage.Rows, conf.FormatSize(float64(stage.DataSize)))
 		}
 	}

@@ -1,12 +1,10 @@
-// Package textfile reads the text files that users write, and replaces them safely.
+// Package textfile reads the text files that users write.
 package textfile
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -44,26 +42,4 @@ func Decode(name string, r io.Reader) (string, error) {
 		}
 	}
 	return text, nil
-}
-
-// Replace gives an existing file new text, all at once or not at all. It keeps the file's permissions, and links to it.
-func Replace(path, text string) error {
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name()) //nolint:errcheck // Gone already, unless the write failed.
-	_, err = f.WriteString(text)
-	if err := errors.Join(err, f.Chmod(info.Mode()), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }

@@ -1,8 +1,6 @@
 package textfile
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -20,22 +18,4 @@ func TestEveryWayOfSavingGivesTheSameText(t *testing.T) {
 func TestOtherEncodingsAreRefusedAtTheirLine(t *testing.T) {
 	_, err := Decode("f", strings.NewReader("a\n\xe9\n"))
 	require.ErrorContains(t, err, "f:2: this is not UTF-8")
-}
-
-func TestReplaceKeepsTheModeAndLeavesNothingBehind(t *testing.T) {
-	dir := t.TempDir()
-	path := filepath.Join(dir, "f")
-	require.NoError(t, os.WriteFile(path, []byte("old"), 0o640))
-	before, err := os.Stat(path)
-	require.NoError(t, err)
-	require.NoError(t, Replace(path, "new"))
-	text, err := Read(path)
-	require.NoError(t, err)
-	require.Equal(t, "new", text)
-	after, err := os.Stat(path)
-	require.NoError(t, err)
-	require.Equal(t, before.Mode(), after.Mode())
-	entries, err := os.ReadDir(dir)
-	require.NoError(t, err)
-	require.Len(t, entries, 1)
 }

@@ -52,7 +52,7 @@ func (f *Forecast) add(number int, planned results.Query, run *results.Query, sl
 		if stage.Dropped || stage.Reused {
 			continue
 		}
-		measured := stageOf(run, stage.StageRef)
+		measured := run.Stage(stage.StageRef)
 		if reads := readsOf(&planned, *stage); reads == nil {
 			stage.Tasks = leafTasks(measured)
 		} else {
@@ -72,17 +72,9 @@ func (f *Forecast) add(number int, planned results.Query, run *results.Query, sl
 	return total
 }
 
-// stageOf returns an empty stage if q has none of that name.
-func stageOf(q *results.Query, ref results.StageRef) results.Stage {
-	if at := slices.IndexFunc(q.Stages, func(s results.Stage) bool { return s.StageRef == ref && !s.Dropped }); at >= 0 {
-		return q.Stages[at]
-	}
-	return results.Stage{}
-}
-
 func shufflesReadBy(q *results.Query, stage results.Stage) (inputs []results.Stage) {
 	for _, ref := range stage.Inputs {
-		if input := stageOf(q, ref); input.Shuffle != nil {
+		if input := q.Stage(ref); input.Shuffle != nil {
 			inputs = append(inputs, input)
 		}
 	}

@@ -11,11 +11,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aqebench/aqebench/results"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/aqebench/aqebench/internal/replace"
+	"github.com/aqebench/aqebench/results"
 )
 
 func startBrowser(t testing.TB) context.Context {
@@ -43,7 +45,7 @@ func writePage(t testing.TB, r Report) string {
 	html, err := r.HTML()
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "report.html")
-	require.NoError(t, results.WriteFile(path, html))
+	require.NoError(t, replace.File(path, html))
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }
 

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,9 +25,7 @@ func (p *page) newCaseView(anchor string, run *results.Run, c *results.Case) *ca
 		Case: c, Anchor: anchor, Figures: c.Query.Figures(),
 		Hot: newHotView(c.HotCPU, run.Dir, results.CPUProfileFile, focusOn(run, c)...),
 	}
-	stages := slices.SortedStableFunc(slices.Values(c.Query.Stages), func(a, b results.Stage) int {
-		return cmp.Or(cmp.Compare(a.Subquery, b.Subquery), cmp.Compare(a.ID, b.ID))
-	})
+	stages := slices.SortedStableFunc(slices.Values(c.Query.Stages), func(a, b results.Stage) int { return a.Compare(b.StageRef) })
 	for _, stage := range stages {
 		if stage.Shuffle != nil && !stage.Dropped && len(stage.Shuffle.BytesByPartition)+len(stage.Shuffle.BytesByRead) > 1 {
 			view.Shuffles = append(view.Shuffles, p.newShuffleView(stage, c.Query.Decisions))

@@ -7,10 +7,8 @@ import (
 	"github.com/aqebench/aqebench/results"
 )
 
-// The rules that cut a partition into slices, and the one that afterwards merges the others.
-var splitRules = []string{"OptimizeSkewedJoin", "OptimizeSkewInRebalancePartitions"}
-
-const coalesceRule = "CoalesceShufflePartitions"
+// splitRules cut a partition into slices.
+var splitRules = []string{results.OptimizeSkewedJoin, results.OptimizeSkewInRebalancePartitions}
 
 // shuffleView is a shuffle's partition sizes as written, and then after each rule that changed them.
 type shuffleView struct {
@@ -60,10 +58,10 @@ func (p *page) newShuffleView(stage results.Stage, decisions []results.Decision)
 	}
 	fired, thresholds := verdicts(func(string) bool { return true })
 	splits, splitThresholds := verdicts(func(rule string) bool { return slices.Contains(splitRules, rule) })
-	if len(splits) > 0 && slices.Contains(fired, coalesceRule) && len(stage.Shuffle.Read) == len(stage.Shuffle.BytesByRead) {
+	if len(splits) > 0 && slices.Contains(fired, results.CoalesceShufflePartitions) && len(stage.Shuffle.Read) == len(stage.Shuffle.BytesByRead) {
 		add(stage.Shuffle.BytesByPartition, nil, splitThresholds)
 		add(beforeCoalescing(stage.Shuffle), splits, splitThresholds)
-		fired, thresholds = verdicts(func(rule string) bool { return rule == coalesceRule })
+		fired, thresholds = verdicts(func(rule string) bool { return rule == results.CoalesceShufflePartitions })
 	} else {
 		add(stage.Shuffle.BytesByPartition, nil, thresholds)
 	}

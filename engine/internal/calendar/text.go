@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	_ "time/tzdata" // for machines without a zone database, as Windows and small containers are
 )
 
 // AppendPadded writes a number that is not negative with at least width digits.
@@ -173,7 +174,7 @@ func ParseTimestamp(text string) (p Parsed, ok bool) {
 
 // shortZones are the abbreviations that Java takes for zones.
 var shortZones = map[string]string{
-	"Z": "UTC", "UT": "UTC", "GMT": "UTC", "EST": "-05:00", "MST": "-07:00", "HST": "-10:00",
+	"Z": "UTC", "UT": "UTC", "EST": "-05:00", "MST": "-07:00", "HST": "-10:00",
 	"PST": "America/Los_Angeles", "CST": "America/Chicago", "AST": "America/Anchorage", "BET": "America/Sao_Paulo",
 	"JST": "Asia/Tokyo", "IST": "Asia/Kolkata", "CTT": "Asia/Shanghai", "BST": "Asia/Dhaka", "PLT": "Asia/Karachi",
 	"ECT": "Europe/Paris", "AET": "Australia/Sydney", "ACT": "Australia/Darwin", "NST": "Pacific/Auckland", //nolint:misspell // a zone

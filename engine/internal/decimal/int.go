@@ -3,6 +3,7 @@ package decimal
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math/bits"
 )
 
@@ -59,6 +60,22 @@ func (a Int) Digits() int {
 		digits++
 	}
 	return digits
+}
+
+// ByteLen returns the length of a's shortest two's complement.
+func (a Int) ByteLen() int {
+	sign := uint64(a.Hi >> 63)
+	if high := uint64(a.Hi) ^ sign; high != 0 {
+		return 9 + bits.Len64(high)/8
+	}
+	return 1 + bits.Len64(a.Lo^sign)/8
+}
+
+// Bytes returns, in space, a's shortest big-endian two's complement, as Java's BigInteger gives it.
+func (a Int) Bytes(space *[16]byte) []byte {
+	binary.BigEndian.PutUint64(space[:], uint64(a.Hi))
+	binary.BigEndian.PutUint64(space[8:], a.Lo)
+	return space[16-a.ByteLen():]
 }
 
 var powers = func() (table [MaxDigits + 1]Int) {

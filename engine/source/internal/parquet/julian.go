@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"slices"
-	"time"
 
+	"github.com/aqebench/aqebench/engine/internal/calendar"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -68,7 +68,7 @@ func fromJulian(v *vector.Vector) error {
 		const cycles = 2_000_000
 		day += cycles*daysIn4Years - julianMarchOfYear0
 		year := (4*day + 3) / daysIn4Years
-		v.Slots[i] = time.Date(int(year-4*cycles), time.March, 1+int(day-year*daysIn4Years/4), 0, 0, 0, 0, time.UTC).Unix() / 86400
+		v.Slots[i] = calendar.Date(year-4*cycles, 3, 1+day-year*daysIn4Years/4)
 	}
 	return nil
 }

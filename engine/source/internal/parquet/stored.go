@@ -2,9 +2,9 @@ package parquet
 
 import (
 	"encoding/binary"
-	"unsafe"
 
 	"github.com/aqebench/aqebench/engine/internal/simd"
+	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -18,15 +18,6 @@ type stored struct {
 
 // span returns the slot that holds a vector.Span.
 func span(start, length int) int64 { return int64(start) | int64(length)<<32 }
-
-// recast views memory as another type. The processors that we run on do not need it aligned.
-func recast[To, From byte | int32 | uint32 | int64 | float32](from []From) []To {
-	size := len(from) * int(unsafe.Sizeof(*new(From))) / int(unsafe.Sizeof(*new(To)))
-	if size == 0 {
-		return nil
-	}
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(from))), size)
-}
 
 // decode returns the values at the given ascending positions, or all for nil. The result may be a view of s.
 func (s stored) decode(c *Column, positions []int32, out *vector.Buffer) (*vector.Vector, error) {
@@ -51,20 +42,20 @@ func (s stored) decode(c *Column, positions []int32, out *vector.Buffer) (*vecto
 			v.Slots[i] = int96Micros(s.data[positionOf(positions, i)*c.width:])
 		}
 	case c.physical == storedFloat:
-		widen(v.Floats(), recast[float32](s.data), positions)
+		widen(v.Floats(), memory.View[float32](s.data), positions)
 	case c.physical == storedInt32 && c.unsigned:
-		widen(v.Slots, recast[uint32](s.data), positions)
+		widen(v.Slots, memory.View[uint32](s.data), positions)
 	case c.physical == storedInt32:
-		widen(v.Slots, recast[int32](s.data), positions)
+		widen(v.Slots, memory.View[int32](s.data), positions)
 	case (v.Type.Kind == types.Timestamp || v.Type.Kind == types.TimestampNTZ) && c.unit != micros:
-		widen(v.Slots, recast[int64](s.data), positions)
+		widen(v.Slots, memory.View[int64](s.data), positions)
 		if c.unit == millis {
 			vector.Rescale(v.Slots, 1000, 1)
 		} else {
 			vector.Rescale(v.Slots, 1, 1000)
 		}
 	default:
-		if pickSlots(v, recast[int64](s.data), positions); c.unsigned {
+		if pickSlots(v, memory.View[int64](s.data), positions); c.unsigned {
 			clear(out.AddHighs())
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/source/internal/recycle"
 )
 
@@ -34,11 +35,11 @@ func (s *valueStream) start(c *Column, encoding int64, data []byte, limit int) (
 	case encoding == encodingDeltaIntegers && c.physical == storedInt32:
 		var ints []int32
 		ints, _, err = decodeDeltas(data, limit, &s.ints)
-		s.data = recast[byte](ints)
+		s.data = memory.Bytes(ints)
 	case encoding == encodingDeltaIntegers && c.physical == storedInt64:
 		var longs []int64
 		longs, _, err = decodeDeltas(data, limit, &s.longs)
-		s.data = recast[byte](longs)
+		s.data = memory.Bytes(longs)
 	case encoding == encodingDeltaLengths && c.physical == storedBytes:
 		s.lengthsApart = true
 		s.lengths, s.data, err = decodeDeltas(data, limit, &s.ints)

@@ -1,5 +1,5 @@
-// Package folder replaces the content of a folder all at once. It imports nothing else of the project.
-package folder
+// Package replace gives a file or a folder new content all at once, or not at all. It imports nothing else of the project.
+package replace
 
 import (
 	"errors"
@@ -27,8 +27,8 @@ func Resolve(path string) (string, error) {
 	return resolved, err
 }
 
-// Replace has write fill an empty folder, which then takes the place of dir. If write fails, dir stays as it was.
-func Replace(dir string, write func(staging string) error) error {
+// Dir has write fill an empty folder, which then takes the place of dir. If write fails, dir stays as it was.
+func Dir(dir string, write func(staging string) error) error {
 	dir, err := Resolve(dir)
 	if err != nil {
 		return err

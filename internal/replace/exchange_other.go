@@ -1,5 +1,5 @@
 //go:build !linux && !darwin
 
-package folder
+package replace
 
 func exchange(_, _ string) bool { return false }

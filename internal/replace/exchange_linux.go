@@ -1,4 +1,4 @@
-package folder
+package replace
 
 import "golang.org/x/sys/unix"
 
