@@ -27,7 +27,9 @@ type Groups struct {
 
 	fields    []field
 	interners []*interner // for the keys that are strings
-	array     []int32     // id+1 by packed keys
+	// integers holds the keys of the batch in hand as integers that are equal exactly when they are.
+	integers  [][]int64
+	array     []int32 // id+1 by packed keys
 	directory directory
 	lows      []uint32 // by id, the half of the hash that is not its tag
 	// filling says that the last batch brought new keys, so the next probably will.
@@ -42,7 +44,7 @@ type Groups struct {
 func NewGroups(a *memory.Account, keys []types.Type) *Groups {
 	return &Groups{
 		account: a, keys: memory.NewRows(a, keys), array: make([]int32, 1),
-		fields: make([]field, len(keys)), interners: make([]*interner, len(keys)),
+		fields: make([]field, len(keys)), interners: make([]*interner, len(keys)), integers: make([][]int64, len(keys)),
 	}
 }
 
@@ -74,8 +76,10 @@ func (g *Groups) Assign(keys []*vector.Vector) ([]int32, error) {
 func (g *Groups) assign(keys []*vector.Vector) ([]int32, error) {
 	rows := keys[0].Len()
 	g.ids, g.fresh = vector.Resize(g.ids, rows), vector.Resize(g.fresh, rows)[:0]
-	if g.mode != hashed && (g.outgrown(rows) || !g.pack(keys)) {
-		g.rebuild(keys)
+	if g.mode != hashed {
+		if numbered := g.number(keys); !numbered || g.outgrown(rows) || !g.pack(keys, g.integers) {
+			g.rebuild(keys, numbered)
+		}
 	}
 	if g.mode != direct {
 		g.assignByDirectory(keys)
@@ -91,6 +95,12 @@ func (g *Groups) store(keys []*vector.Vector) error {
 		return nil
 	}
 	start := g.Len()
+	for _, in := range g.interners {
+		if in != nil && g.mode != hashed {
+			in.byGroup = memory.Grow(g.account, in.byGroup[:start], len(g.fresh))[:start+len(g.fresh)]
+			vector.Gather(in.byGroup[start:], in.result, g.fresh)
+		}
+	}
 	err := g.keys.AppendRows(&vector.Batch{Columns: keys}, g.fresh)
 	for _, stored := range g.keys.Columns {
 		if stored.Type.IsFloating() && err == nil {
@@ -200,12 +210,11 @@ func (g *Groups) finishHashes(keys []*vector.Vector) {
 }
 
 // pack leaves each row's packed keys in g.hashes, and reports whether all of them fit their fields.
-func (g *Groups) pack(keys []*vector.Vector) bool {
+func (g *Groups) pack(keys []*vector.Vector, integers [][]int64) bool {
 	g.hashes = vector.Resize(g.hashes, keys[0].Len())
 	shift := 0
 	for c, key := range keys {
-		values, ok := g.integers(c, key)
-		if !ok || !g.fields[c].pack(g.hashes, shift, values, key.Nulls) {
+		if !g.fields[c].pack(g.hashes, shift, integers[c], key.Nulls) {
 			return false
 		}
 		shift += g.fields[c].bits()
@@ -213,15 +222,21 @@ func (g *Groups) pack(keys []*vector.Vector) bool {
 	return true
 }
 
-// integers returns a column as integers that are equal exactly when its rows are, if that can be done cheaply.
-func (g *Groups) integers(c int, key *vector.Vector) ([]int64, bool) {
-	if !key.Type.IsBytes() {
-		return key.Slots, isInteger(key)
+// number fills g.integers, and reports whether that could be done cheaply.
+func (g *Groups) number(keys []*vector.Vector) bool {
+	for c, key := range keys {
+		values, ok := key.Slots, isInteger(key)
+		if key.Type.IsBytes() {
+			if g.interners[c] == nil {
+				g.interners[c] = newInterner(g.account, key.Type)
+			}
+			values, ok = g.interners[c].numbers(key)
+		}
+		if g.integers[c] = values; !ok {
+			return false
+		}
 	}
-	if g.interners[c] == nil {
-		g.interners[c] = newInterner(g.account, key.Type)
-	}
-	return g.interners[c].numbers(key)
+	return true
 }
 
 func (g *Groups) packedBits() (total int) {
@@ -244,12 +259,12 @@ func (g *Groups) outgrown(rows int) bool {
 
 // rebuild chooses a mode that suits both the stored keys and the batch, and indexes the stored keys anew.
 // Unless that mode is hashed, it leaves the batch packed.
-func (g *Groups) rebuild(keys []*vector.Vector) {
+func (g *Groups) rebuild(keys []*vector.Vector, numbered bool) {
 	memory.Free(g.account, g.array)
 	memory.Free(g.account, g.directory.entries)
 	g.array, g.directory = nil, directory{}
 	switch {
-	case !g.widen(keys):
+	case !numbered || !g.widen(keys):
 		g.mode = hashed
 	case g.packedBits() > tagBits:
 		g.mode, g.lows = wide, memory.Resize(g.account, g.lows, g.Len())
@@ -265,13 +280,19 @@ func (g *Groups) rebuild(keys []*vector.Vector) {
 		g.reindex(g.keys.Slice(from, min(from+chunkRows, g.Len())).Columns, int32(from))
 	}
 	if g.mode != hashed {
-		g.pack(keys)
+		g.pack(keys, g.integers)
 	}
 }
 
 func (g *Groups) reindex(stored []*vector.Vector, firstID int32) {
 	if g.mode != hashed {
-		g.pack(stored)
+		integers := make([][]int64, len(stored))
+		for c, key := range stored {
+			if integers[c] = key.Slots; g.interners[c] != nil {
+				integers[c] = g.interners[c].byGroup[firstID:][:key.Len()]
+			}
+		}
+		g.pack(stored, integers)
 	}
 	if g.mode == direct {
 		for i, word := range g.hashes {
@@ -290,9 +311,6 @@ func (g *Groups) reindex(stored []*vector.Vector, firstID int32) {
 // widen makes the fields hold the stored keys and the batch, and reports whether they still pack into a word.
 func (g *Groups) widen(keys []*vector.Vector) bool {
 	for c, key := range keys {
-		if _, ok := g.integers(c, key); !ok {
-			return false
-		}
 		e := emptyExtent()
 		if in := g.interners[c]; in != nil {
 			if in.crowded(key) {

@@ -33,6 +33,9 @@ type interner struct {
 		number int32 // +1
 	}
 
+	// byGroup holds the number of each group that the owner has stored, which spares it hashing them again.
+	byGroup []int64
+
 	result  []int64
 	unknown []int32
 	taken   vector.Buffer
@@ -67,12 +70,12 @@ func (in *interner) numbers(v *vector.Vector) ([]int64, bool) {
 		return in.result, true
 	}
 
-	in.unknown = in.unknown[:0]
+	unknown, count := vector.Resize(in.unknown, v.Len()), 0
 	for i, number := range in.result {
-		if number < 0 && !v.IsNull(i) {
-			in.unknown = append(in.unknown, int32(i))
-		}
+		unknown[count] = int32(i)
+		count += bit(number < 0) &^ bit(v.IsNull(i))
 	}
+	in.unknown = unknown[:count]
 	ids, err := in.strings.assign([]*vector.Vector{in.taken.Take(v, in.unknown)})
 	for k, row := range in.unknown {
 		in.result[row] = int64(ids[k])

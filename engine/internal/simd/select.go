@@ -7,7 +7,8 @@ package simd
 // That one test is every comparison with a constant, BETWEEN and != included.
 func SelectRange(out, sel []int32, values []int64, low int64, span uint64) []int32 {
 	if sel == nil {
-		return out[:selectRangeFrom(out, 0, 0, values, low, span)]
+		done, kept := selectRangeFast(out, values, low, span)
+		return out[:selectRangeFrom(out, kept, done, values, low, span)]
 	}
 	kept := 0
 	for _, row := range sel {
@@ -28,7 +29,8 @@ func selectRangeFrom(out []int32, kept, from int, values []int64, low int64, spa
 // SelectLess keeps the rows in which a < b, or if negated those in which a >= b.
 func SelectLess(out, sel []int32, a, b []int64, negated bool) []int32 {
 	if sel == nil {
-		return out[:selectLessFrom(out, 0, 0, a, b, negated)]
+		done, kept := selectLessFast(out, a, b, negated)
+		return out[:selectLessFrom(out, kept, done, a, b, negated)]
 	}
 	kept := 0
 	b = b[:len(a)]
@@ -52,9 +54,10 @@ func selectLessFrom(out []int32, kept, from int, a, b []int64, negated bool) int
 func SelectFlags(out, sel []int32, flags []bool, want bool) []int32 {
 	kept := 0
 	if sel == nil {
-		for row, flag := range flags {
+		var row int
+		for row, kept = selectFlagsFast(out, flags, want); row < len(flags); row++ {
 			out[kept] = int32(row)
-			kept += Count(flag == want)
+			kept += Count(flags[row] == want)
 		}
 	}
 	for _, row := range sel {

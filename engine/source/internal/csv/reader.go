@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"time"
 
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/source/internal/text"
 	"github.com/aqebench/aqebench/engine/source/internal/window"
 	"github.com/aqebench/aqebench/engine/types"
@@ -64,10 +65,15 @@ func (r *Reader) Read(column int, selection []int32) (*vector.Vector, error) {
 		if r.padded && wanted.Position > 0 {
 			r.dropPadding(fields)
 		}
-		spans := v.Spans()
+		spans, empty := v.Spans(), 0
 		for i, f := range fields {
-			if spans[i] = (vector.Span{Start: uint32(f.start), Len: uint32(f.end - f.start)}); f.end == f.start {
-				out.AddNulls()[i] = true
+			spans[i] = vector.Span{Start: uint32(f.start), Len: uint32(f.end - f.start)}
+			empty |= simd.Count(f.end == f.start)
+		}
+		if empty != 0 {
+			nulls := out.AddNulls()
+			for i, f := range fields {
+				nulls[i] = f.end == f.start
 			}
 		}
 		return v, nil
@@ -80,10 +86,11 @@ func (r *Reader) Read(column int, selection []int32) (*vector.Vector, error) {
 	}
 	for i := r.parsePlain(v, fields, 0); i < len(fields); i = r.parsePlain(v, fields, i+1) {
 		spelling := bytes.TrimSpace(r.data[fields[i].start:fields[i].end])
-		value, ok := text.Parse(v.Type, spelling, r.zone)
+		var value types.Value
+		var ok bool
 		if len(spelling) == 0 {
 			out.AddNulls()[i] = true
-		} else if !ok {
+		} else if value, ok = text.Parse(v.Type, spelling, r.zone); !ok {
 			return nil, r.errorAt(fields[i].start, "%.60q in column %s is not a valid %v", spelling, wanted.Name, v.Type)
 		}
 		if v.Slots[i] = value.Int; v.Highs != nil {

@@ -20,7 +20,10 @@ func cutSign(b []byte) (digits []byte, negative bool) {
 // Int reads a whole number of 64 bits.
 func Int(b []byte) (int64, bool) {
 	digits, negative := cutSign(b)
-	if len(digits) == 0 || len(digits) > 18 {
+	if len(digits) == 0 {
+		return 0, false
+	}
+	if len(digits) > 18 {
 		n, err := strconv.ParseInt(view(b), 10, 64)
 		return n, err == nil
 	}
@@ -43,7 +46,10 @@ var exactPowers = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1
 func Float(b []byte) (float64, bool) {
 	digits, negative := cutSign(b)
 	// Up to 15 digits and their power of ten are both exact, so one division rounds correctly.
-	if len(digits) < 2 || len(digits) > 15 {
+	if len(digits) == 0 || view(digits) == "." {
+		return 0, false
+	}
+	if len(digits) > 15 {
 		return longFloat(b)
 	}
 	var mantissa int64
