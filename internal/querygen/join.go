@@ -74,13 +74,16 @@ func (b *block) equality(left, right relation) (found link, ok bool) {
 	return found, false
 }
 
-// pruning links a table's folders to a filtered side, which Spark needs before it prunes them.
+// pruning links a table's folders to a filtered and broadcast side, which Spark needs before it prunes them.
 func (b *block) pruning(left, right relation) (link, bool) {
 	folder, keys := left.columns[1], right.columns.of(intKind)
 	if len(keys) == 0 {
 		return link{}, false
 	}
 	key := pick(b.dice, keys)
+	if alias, _, _ := strings.Cut(key.sql, "."); strings.HasPrefix(alias, "r") {
+		b.hints = append(b.hints, "BROADCAST("+alias+")")
+	}
 	l := link{fmt.Sprintf("%s = %s AND %s > %d", folder.sql, key.sql, pick(b.dice, keys).sql, b.IntN(2)), key.repeats, folder.repeats}
 	return l, l.rows(left, right) <= maxRows
 }
@@ -91,7 +94,7 @@ func (l link) rows(left, right relation) float64 {
 
 // condition returns what joins two relations, or false if it found nothing that keeps the result small.
 func (b *block) condition(left, right relation) (link, bool) {
-	if left.inFolders && b.percent(50) {
+	if left.inFolders && b.percent(70) {
 		return b.pruning(left, right)
 	}
 	both := slices.Concat(left.columns, right.columns)

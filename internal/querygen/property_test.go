@@ -30,7 +30,11 @@ var (
 	failures = flag.String("failures", "failures", "the folder for the golden file of each failure")
 )
 
-const queriesPerCase = 20
+const (
+	queriesPerCase = 20
+	// patientRounds, of ten cases each, is how long a short run goes on while some rule has not fired.
+	patientRounds = 10
+)
 
 // tally counts what the queries exercised.
 type tally map[string]int
@@ -40,6 +44,17 @@ func (t tally) String() (text string) {
 		text += fmt.Sprintf("\n%8d %s", t[key], key)
 	}
 	return text
+}
+
+// unfired lists the rules that no query set off, but for those beyond Spark's that wait for more rows than a quick query has.
+func (t tally) unfired() (names []string) {
+	for _, rule := range aqe.Rules() {
+		expected := !rule.BeyondSpark || slices.Contains([]string{"SmallSideFirst", "ReorderJoins", "RuntimeFilters", "HashJoins"}, rule.Name)
+		if expected && t["runs in which "+rule.Name+" fired"] == 0 {
+			names = append(names, rule.Name)
+		}
+	}
+	return names
 }
 
 // failure is what went wrong with a query, and the configurations that show it.
@@ -53,7 +68,7 @@ func TestRowsDependOnNoConfiguration(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the heap is tiny, and collecting it would take a third of the time
 	require.NoError(t, flag.Set("rapid.nofailfile", "true"))
 	require.NoError(t, flag.Set("rapid.checks", "10"))
-	for round := 0; seen["queries"] < *queries && !t.Failed(); round++ {
+	for round := 0; !t.Failed() && (seen["queries"] < *queries || len(seen.unfired()) > 0 && round < patientRounds); round++ {
 		require.NoError(t, flag.Set("rapid.seed", fmt.Sprint(*seed<<32+round<<8)))
 		rapid.Check(t, func(rt *rapid.T) {
 			dir, err := os.MkdirTemp("", "aqebench-querygen-")
@@ -78,12 +93,10 @@ func TestRowsDependOnNoConfiguration(t *testing.T) {
 		t.Logf("%d queries so far", seen["queries"])
 	}
 	t.Log(seen)
-	for _, rule := range aqe.Rules() {
-		// Some of the rules beyond Spark's wait for more rows than a quick query has.
-		if !rule.BeyondSpark || slices.Contains([]string{"SmallSideFirst", "ReorderJoins", "RuntimeFilters", "HashJoins"}, rule.Name) {
-			assert.Positive(t, seen["runs in which "+rule.Name+" fired"], rule.Name)
-		}
+	if t.Failed() {
+		return
 	}
+	assert.Empty(t, seen.unfired(), "rules that never fired")
 	assert.Positive(t, seen["runs that spilled"])
 	assert.Greater(t, seen["queries with rows"], seen["queries"]/2)
 }
@@ -179,7 +192,7 @@ func simplest(c Config, failed error, try func(Config) error) (Config, error) {
 }
 
 func TestACaseIsAGoldenFile(t *testing.T) {
-	c := Cases(1).Example(*seed)
+	c := Cases(1).Filter(func(c Case) bool { return len(c.Queries[0].SQL) < 300 }).Example(*seed)
 	path := t.TempDir() + "/case"
 	require.NoError(t, os.WriteFile(path, []byte(c.Golden("Why it\n\nfailed", c.Queries[0], Reference(c.ANSI), c.Queries[0].Configs[0])), 0o666))
 	var out strings.Builder

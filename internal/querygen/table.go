@@ -96,7 +96,7 @@ type column struct {
 }
 
 // maxListedRows is the most rows that are written out as VALUES.
-const maxListedRows = 12
+const maxListedRows = 30
 
 func drawTable(t *rapid.T, name string, salt uint64) Table {
 	d := newDice(rapid.Uint64().Draw(t, "seed"), salt)
@@ -105,7 +105,7 @@ func drawTable(t *rapid.T, name string, salt uint64) Table {
 		rows = 5000 // more than a batch of the default size
 	}
 	rows = (rows*(1<<heads(t, 4)) + 3) / 4
-	table := Table{Name: name, Storage: pick(d, []Storage{View, Parquet, Parquet, Parquet, Arrow, Arrow, Arrow, Folders, Cached}), Folders: min(rows, 3), rows: float64(rows)}
+	table := Table{Name: name, Storage: pick(d, []Storage{Parquet, Parquet, Parquet, Arrow, Arrow, Arrow, Arrow, Folders, Cached}), Folders: min(rows, 3), rows: float64(rows)}
 	if table.Storage == Folders && rows == 0 {
 		table.Storage = Parquet
 	}
@@ -117,8 +117,11 @@ func drawTable(t *rapid.T, name string, salt uint64) Table {
 		list, table.columns = append(list, sql+" AS "+c.sql), append(table.columns, c)
 	}
 	source := fmt.Sprintf("range(0, %d, 1, %d)", rows, 1+d.IntN(5))
-	if rows > 0 && rows <= maxListedRows && d.percent(40) {
+	// Views are rare because planning their long expressions takes most of a query's time.
+	if d.percent(7) {
 		table.Storage = View
+	}
+	if table.Storage == View && rows > 0 && rows <= maxListedRows {
 		ids := make([]string, rows)
 		for i := range ids {
 			ids[i] = "(" + strconv.Itoa(i) + "L)"
