@@ -90,7 +90,7 @@ func TestSizesAreShownAfterEachRule(t *testing.T) {
 	var p page
 	view := p.newShuffleView(stage, []results.Decision{
 		{Rule: splitRules[0], Fired: true, Stages: []results.StageRef{{}}, Thresholds: split},
-		{Rule: coalesceRule, Fired: true, Stages: []results.StageRef{{}}, Thresholds: merged},
+		{Rule: results.CoalesceShufflePartitions, Fired: true, Stages: []results.StageRef{{}}, Thresholds: merged},
 	})
 	assert.Equal(t, []any{
 		sizesChart{"sizes", []int64{1, 2, 90, 0, 4}, split, false},
