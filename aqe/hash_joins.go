@@ -59,8 +59,8 @@ func (l *loop) buildSide(n *plan.Node, join *plan.Join) plan.Side {
 
 // isHeld reports whether a logical node is a broadcast stage.
 func isHeld(n *plan.Node) bool {
-	leaf, ok := plan.As[*plan.StageLeaf](n)
-	return ok && leaf.Direct() != nil && leaf.Direct().Kind == results.BroadcastStage
+	stage := plan.StageOf(n)
+	return stage != nil && stage.Kind == results.BroadcastStage
 }
 
 func (l *loop) explainBuildSide(n *plan.Node, join *plan.PhysicalJoin) {

@@ -65,12 +65,3 @@ func TestHistoryOpensAroundBadRecords(t *testing.T) {
 	assert.ErrorContains(t, problems[0], damaged)
 	assert.ErrorContains(t, problems[1], newer)
 }
-
-func TestWriteFileKeepsALink(t *testing.T) {
-	target, link := filepath.Join(t.TempDir(), "target"), filepath.Join(t.TempDir(), "link")
-	if err := os.Symlink(target, link); err != nil {
-		t.Skip(err)
-	}
-	require.NoError(t, WriteFile(link, []byte("page")))
-	assert.FileExists(t, target)
-}

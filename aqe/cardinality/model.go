@@ -144,11 +144,10 @@ func (m *Model) estimate(n *plan.Node) Estimate {
 // whatever joins the stage later is filtered down to those, or was expected to lose little.
 func (m *Model) leaf(op *plan.StageLeaf) Estimate {
 	e := m.Of(op.Replaced)
-	first := op.Physical.Find(plan.Is[*plan.Stage])
-	if first == nil || first.Op.(*plan.Stage).Result == nil {
+	stage := op.Finished()
+	if stage == nil {
 		return e
 	}
-	stage := first.Op.(*plan.Stage)
 	rows := float64(stage.Result.Rows)
 	e.Work = rows
 	if op.Direct() == nil {

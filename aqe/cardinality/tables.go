@@ -22,19 +22,9 @@ type tableColumn struct {
 }
 
 func (m *Model) scan(n *plan.Node, op *plan.Scan) Estimate {
-	var rows float64
-	cache, cached := op.Table.(*plan.Cache)
-	switch {
-	case !cached:
-		count, _ := source.RowCount(op.Table)
-		rows = float64(count)
-		if count < 0 {
-			rows = float64(op.Table.Size()) / guessedRowBytes
-		}
-	case cache.Filled() != nil:
-		rows = float64(cache.Filled().Rows)
-	default:
-		rows = float64(cache.Size()) / guessedRowBytes
+	rows := float64(source.RowCount(op.Table))
+	if rows < 0 {
+		rows = float64(op.Table.Size()) / guessedRowBytes
 	}
 	e := Estimate{Rows: rows, Work: rows, columns: n.Output, domains: make([]float64, len(op.Fields))}
 	for i, field := range op.Fields {

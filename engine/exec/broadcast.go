@@ -63,7 +63,7 @@ func (d *broadcast) entry(columns, keys []*expr.Expr) *keyed {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, k := range d.byKeys {
-		if slices.EqualFunc(k.keys, keys, (*expr.Expr).Same) {
+		if expr.SameList(k.keys, keys) {
 			return k
 		}
 	}

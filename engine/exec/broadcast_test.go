@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/aqebench/aqebench/engine/conf"
-	"github.com/aqebench/aqebench/engine/exec/internal/rowtest"
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/vectortest"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/types"
@@ -48,7 +48,7 @@ func (f *broadcastFixture) firstColumn(n *plan.Node) (values []int64) {
 	require.NoError(f.t, err)
 	for _, partition := range result.Partitions {
 		for _, b := range partition {
-			for _, row := range rowtest.ReadAll(f.t, rowtest.Replay(b)) {
+			for _, row := range vectortest.Collect(f.t, vectortest.Replay(b)) {
 				values = append(values, row[0].Int)
 			}
 		}

@@ -1,8 +1,6 @@
 package exec
 
 import (
-	"slices"
-
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -40,7 +38,7 @@ func (b *builder) envOf(t *task) expr.Env {
 
 // project returns a pipeline that computes list from the input's columns.
 func (b *builder) project(input *pipeline, list []*expr.Expr) *pipeline {
-	if slices.EqualFunc(list, input.columns, (*expr.Expr).Same) {
+	if expr.SameList(list, input.columns) {
 		return input
 	}
 	projected := input.then(expr.Refs(list), func(t *task, reader vector.Reader) (vector.Reader, error) {

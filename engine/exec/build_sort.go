@@ -57,9 +57,7 @@ func rangeByRange(n *plan.Node, order []plan.SortKey) (*plan.Node, []int) {
 		return n, nil
 	}
 	ranges := n.Child().Op.(*plan.Stage).Plan.Op.(*plan.Shuffle).Partitioning
-	if ranges.Kind != plan.ByOrder || !slices.EqualFunc(ranges.Keys, order, func(a, b plan.SortKey) bool {
-		return a.Expr.Same(b.Expr) && a.Descending == b.Descending && a.NullsLast == b.NullsLast
-	}) {
+	if ranges.Kind != plan.ByOrder || !slices.EqualFunc(ranges.Keys, order, plan.SortKey.Same) {
 		return n, nil
 	}
 	var each plan.ShuffleRead

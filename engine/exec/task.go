@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"runtime/debug"
 	"runtime/pprof"
 	"sync"
 	"time"
@@ -129,10 +128,6 @@ func (g *taskGroup) end(index int, err error) {
 
 // guarded turns a panic in work into an error.
 func guarded(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = types.Errorf("INTERNAL_ERROR", "%v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer types.CatchPanic(&err)
 	return work()
 }

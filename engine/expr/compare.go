@@ -188,7 +188,7 @@ func compareRows(a *vector.Vector, i int, b *vector.Vector, j int) int {
 	case t.IsFloating():
 		return cmp.Compare(vector.DoubleKey(a.Slots[i]), vector.DoubleKey(b.Slots[j]))
 	case t.Kind != types.Array:
-		return decimalAt(a, i).Cmp(decimalAt(b, j))
+		return a.Decimal(i).Cmp(b.Decimal(j))
 	}
 	x, y := a.Spans()[i], b.Spans()[j]
 	for k := range min(x.Len, y.Len) {
@@ -215,7 +215,7 @@ func inTest(p *program, call *Expr) *test {
 		return setTest(x, items, func(v types.Value) int64 { return vector.DoubleKey(v.Int) }, func(row int) int64 { return vector.DoubleKey(x.Slots[row]) })
 	case t.IsWide():
 		return setTest(x, items, func(v types.Value) decimal.Int { return decimal.Int{Hi: v.High, Lo: uint64(v.Int)} },
-			func(row int) decimal.Int { return decimalAt(x.Vector, row) })
+			func(row int) decimal.Int { return x.Vector.Decimal(row) })
 	}
 	if t := bitmapTest(x, items); t != nil {
 		return t

@@ -35,7 +35,7 @@ func appendText(dst []byte, env Env, v *vector.Vector, row int) []byte {
 	case t.Kind == types.Boolean:
 		return strconv.AppendBool(dst, slot != 0)
 	case t.Kind == types.Decimal:
-		return appendDecimal(dst, decimalAt(v, row), int(t.Scale), env.Mode)
+		return appendDecimal(dst, v.Decimal(row), int(t.Scale), env.Mode)
 	case t.IsFloating():
 		return appendFloat(dst, v.Floats()[row], widthOf(t)+1)
 	case t.Kind == types.Date:

@@ -105,7 +105,7 @@ func xxhashRow(seed uint64, v *vector.Vector, shape hashShape, row int) uint64 {
 	case hashAsBytes:
 		data = v.BytesAt(row)
 	case hashAsBigInteger:
-		data = decimalAt(v, row).Bytes(&space)
+		data = v.Decimal(row).Bytes(&space)
 	default:
 		span, elemShape := v.Spans()[row], hashShapeOf(v.Elems.Type)
 		for i := range int(span.Len) {

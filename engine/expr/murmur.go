@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/aqebench/aqebench/engine/internal/decimal"
 	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -76,7 +75,7 @@ func murmurRow(seed uint32, v *vector.Vector, shape hashShape, row int) uint32 {
 		return murmurBytes(seed, v.BytesAt(row))
 	case hashAsBigInteger:
 		var space [16]byte
-		return murmurBytes(seed, decimalAt(v, row).Bytes(&space))
+		return murmurBytes(seed, v.Decimal(row).Bytes(&space))
 	}
 	span, elemShape := v.Spans()[row], hashShapeOf(v.Elems.Type)
 	for i := range int(span.Len) {
@@ -95,10 +94,6 @@ func murmurBytes(h uint32, data []byte) uint32 {
 		h = simd.MurmurMix(h, uint32(int8(b)))
 	}
 	return simd.MurmurFinish(h ^ length)
-}
-
-func decimalAt(v *vector.Vector, row int) decimal.Int {
-	return decimal.Int{Hi: v.High(row), Lo: uint64(v.Slots[row])}
 }
 
 // Java's canonical NaNs.

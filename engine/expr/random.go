@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/types"
 )
 
@@ -65,33 +66,19 @@ func resolveUniform(r *resolver, call *Expr) *Expr {
 // drawing returns the kernel of a function that draws from a generator of the task's own.
 func drawing(seedArg int, draw func(r *row, g *generator)) kernelMaker {
 	return func(p *program, call *Expr) kernel {
-		g := newGenerator(call.Args[seedArg].Value.Int + int64(p.Partition))
+		g := &generator{XORShift: simd.NewXORShift(call.Args[seedArg].Value.Int + int64(p.Partition))}
 		return perRow(func(r *row) { draw(r, g) })(p, call)
 	}
 }
 
-// generator gives the sequence of Spark's XORShiftRandom.
+// generator draws doubles as Java's Random does.
 type generator struct {
-	state    uint64
+	simd.XORShift
 	spare    float64 // normal numbers come in pairs
 	hasSpare bool
 }
 
-func newGenerator(seed int64) *generator {
-	const scalaArraySeed = 0x3c074a61
-	bytes := binary.BigEndian.AppendUint64(nil, uint64(seed))
-	low := murmurBytes(scalaArraySeed, bytes)
-	return &generator{state: uint64(murmurBytes(low, bytes))<<32 | uint64(low)}
-}
-
-func (g *generator) bits(count int) uint64 {
-	g.state ^= g.state << 21
-	g.state ^= g.state >> 35
-	g.state ^= g.state << 4
-	return g.state & (1<<count - 1)
-}
-
-func (g *generator) uniform() float64 { return float64(g.bits(26)<<27+g.bits(27)) / (1 << 53) }
+func (g *generator) uniform() float64 { return float64(g.Bits(26)<<27+g.Bits(27)) / (1 << 53) }
 
 // normal uses Marsaglia's polar method, as Java does.
 func (g *generator) normal() float64 {
@@ -115,7 +102,7 @@ func randomText(r *row, g *generator) {
 	} else if r.hasRoom(r.int(0)) {
 		text := r.text()
 		for range r.int(0) {
-			n := int(int32(g.bits(32))) % len(alphabet)
+			n := int(int32(g.Bits(32))) % len(alphabet)
 			text = append(text, alphabet[max(n, -n)])
 		}
 		r.setAppended(text)
@@ -125,7 +112,7 @@ func randomText(r *row, g *generator) {
 func randomUUID(r *row, g *generator) {
 	var id [16]byte
 	for at := 0; at < len(id); at += 4 {
-		binary.BigEndian.PutUint32(id[at:], uint32(g.bits(32)))
+		binary.BigEndian.PutUint32(id[at:], uint32(g.Bits(32)))
 	}
 	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80 // version 4, variant 1
 	text := hex.AppendEncode(r.text(), id[:4])

@@ -165,7 +165,7 @@ func (r *row) bytes(arg int) []byte      { return r.args[arg].BytesAt(r.at) }
 func (r *row) string(arg int) string { return asString(r.bytes(arg)) }
 
 // decimal also reads an integer.
-func (r *row) decimal(arg int) decimal.Int { return decimalAt(r.args[arg], r.at) }
+func (r *row) decimal(arg int) decimal.Int { return r.args[arg].Decimal(r.at) }
 
 func (r *row) scale(arg int) int { return int(r.typeOf(arg).Scale) }
 
@@ -307,7 +307,7 @@ func (r *row) setFrom(v *vector.Vector, at int) {
 	case v.Type.Kind == types.Array:
 		r.addArray(arrayAt(v, at))
 	case v.Type.IsWide():
-		r.setDecimal(decimalAt(v, at), true)
+		r.setDecimal(v.Decimal(at), true)
 	default:
 		r.setInt(v.Slots[at])
 	}

@@ -48,15 +48,9 @@ func RoundRobin(task, count int) Partitioner {
 
 // firstDraw is the first number below bound from Spark's XorShift generator.
 func firstDraw(seed int64, bound int32) int32 {
-	const scalaArraySeed = 0x3c074a61
-	bigEndian := int64(bits.ReverseBytes64(uint64(seed)))
-	low := simd.MurmurLong(scalaArraySeed, bigEndian)
-	state := uint64(simd.MurmurLong(low, bigEndian))<<32 | uint64(low)
+	random := simd.NewXORShift(seed)
 	for {
-		state ^= state << 21
-		state ^= state >> 35
-		state ^= state << 4
-		draw := int32(state & math.MaxInt32)
+		draw := int32(random.Bits(31))
 		if bound&(bound-1) == 0 {
 			return int32(int64(bound) * int64(draw) >> 31)
 		}

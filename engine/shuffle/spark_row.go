@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/aqebench/aqebench/engine/internal/decimal"
 	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
@@ -45,7 +44,7 @@ func variableSize(v *vector.Vector, from, to int) int {
 	case v.Type.IsWide():
 		for row := from; row < to; row++ {
 			if !v.IsNull(row) {
-				size += memory.Pad8(decimalAt(v, row).ByteLen())
+				size += memory.Pad8(v.Decimal(row).ByteLen())
 			}
 		}
 	case v.Type.Kind == types.Array:
@@ -79,10 +78,6 @@ func elementWidth(t types.Type) int {
 	return int(t.DefaultSize())
 }
 
-func decimalAt(v *vector.Vector, row int) decimal.Int {
-	return decimal.Int{Hi: v.High(row), Lo: uint64(v.Slots[row])}
-}
-
 // appendRow encodes one row as Spark does.
 func appendRow(dst []byte, b *vector.Batch, row int) []byte {
 	start, slots := len(dst), len(dst)+nullBytes(len(b.Columns))
@@ -111,7 +106,7 @@ func appendValue(dst []byte, start int, v *vector.Vector, row int) ([]byte, uint
 	case t.IsBytes():
 		dst = append(dst, v.BytesAt(row)...)
 	case t.IsWide():
-		dst = append(dst, decimalAt(v, row).Bytes(new([16]byte))...)
+		dst = append(dst, v.Decimal(row).Bytes(new([16]byte))...)
 	case t.Kind == types.Array:
 		dst = appendArray(dst, v.Elems, v.Spans()[row])
 	case t.Kind == types.Float:

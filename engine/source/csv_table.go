@@ -44,8 +44,9 @@ type csvStorage struct {
 	guesses   []text.Guess
 	multiline bool
 	rows      int64
-	// surveyed is the number of files, if every row of them has been looked at.
-	surveyed, bytes int64
+	bytes     int64
+	// surveyed is set once every row of every file has been looked at.
+	surveyed bool
 	// mismatched is set when a scan meets a row that the samples did not foretell.
 	mismatched atomic.Bool
 }
@@ -76,7 +77,7 @@ func describeCSV(t *fileTable, inFolders func(column string) bool) (storage, err
 	s := &csvStorage{}
 	guesses, err := s.survey(t, t.options.surveyAll || t.bytes <= fullSurveyBytes)
 	unsure := t.options.CSV.Schema == nil && slices.ContainsFunc(guesses, func(g text.Guess) bool { return g.IsEmpty() })
-	if s.surveyed == 0 && (err != nil || unsure) && !t.options.surveyAll {
+	if !s.surveyed && (err != nil || unsure) && !t.options.surveyAll {
 		guesses, err = s.survey(t, true)
 	}
 	if err != nil {
@@ -131,7 +132,7 @@ func (s *csvStorage) survey(t *fileTable, all bool) ([]text.Guess, error) {
 	_ = group.Wait()
 	s.names, s.rows, s.bytes, s.multiline = nil, 0, t.bytes, false
 	if all {
-		s.surveyed = int64(len(files))
+		s.surveyed = true
 	}
 	var guesses []text.Guess
 	for i, survey := range surveys {
@@ -216,11 +217,11 @@ func (s *csvStorage) match(names []string, f *file, opts CSVOptions) ([]int, err
 
 func (s *csvStorage) splittable(f *file) bool { return !s.multiline && !isGzipped(f) }
 
-func (s *csvStorage) rowCount(t *fileTable) (rows int64, exact bool) {
+func (s *csvStorage) rowCount(t *fileTable) int64 {
 	if t.bytes != s.bytes { // some of the files
-		return int64(float64(s.rows) * float64(t.bytes) / float64(s.bytes)), false
+		return int64(float64(s.rows) * float64(t.bytes) / float64(s.bytes))
 	}
-	return s.rows, s.surveyed == int64(len(t.files))
+	return s.rows
 }
 
 func (s *csvStorage) begin(t *fileTable, fields []int, _ scanMode) fileScan {
@@ -258,7 +259,7 @@ func (s *csvScan) open(handle *os.File, p piece, _ skipper) (window.Reader, erro
 	switch {
 	case err != nil:
 		return nil, err
-	case s.surveyed == 0:
+	case !s.surveyed:
 		return sampledReader{reader, s.csvStorage}, nil
 	}
 	return reader, nil

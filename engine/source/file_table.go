@@ -35,7 +35,7 @@ type storage interface {
 	splittable(*file) bool
 	// begin starts a scan of some of t's fields.
 	begin(t *fileTable, fields []int, mode scanMode) fileScan
-	rowCount(t *fileTable) (rows int64, exact bool)
+	rowCount(t *fileTable) int64
 }
 
 // scanMode says how a scan cuts its files.

@@ -13,18 +13,18 @@ import (
 const maxFootersForEstimates = 8
 
 // RowCount returns the number of a table's rows, or an estimate from some of its bytes. It returns -1 if it has neither.
-func RowCount(t plan.Table) (rows int64, exact bool) {
+func RowCount(t plan.Table) int64 {
 	switch t := t.(type) {
 	case *arrowTable:
-		return int64(t.rows), true
+		return int64(t.rows)
 	case *fileTable:
 		return t.storage.rowCount(t)
 	case *plan.Cache:
 		if cached := t.Filled(); cached != nil {
-			return cached.Rows, true
+			return cached.Rows
 		}
 	}
-	return -1, false
+	return -1
 }
 
 // someFiles returns a few files from all over the table, and the share of its bytes that they hold.
@@ -41,16 +41,16 @@ func (t *fileTable) someFiles() (files []int32, share float64) {
 	return files, float64(bytes) / float64(t.bytes)
 }
 
-func (parquetStorage) rowCount(t *fileTable) (rows int64, exact bool) {
+func (parquetStorage) rowCount(t *fileTable) (rows int64) {
 	files, share := t.someFiles()
 	for _, f := range files {
 		footer, err := t.footer(f)
 		if err != nil {
-			return -1, false // the scan will report it
+			return -1 // the scan will report it
 		}
 		rows += footer.Rows
 	}
-	return int64(float64(rows) / share), share == 1
+	return int64(float64(rows) / share)
 }
 
 // HasNoNulls reports whether Parquet footers show that a field has no NULL. It gives up on a table of many files.

@@ -176,9 +176,7 @@ func TestStatisticsAndSample(t *testing.T) {
 	}
 	path := writeRows(t, filepath.Join(t.TempDir(), "t.parquet"), rows, append(layout{parquet.WithMaxRowGroupLength(50_000), parquet.WithDictionaryFor("c", false)}, layouts["dictionary"]...)...)
 	table := mustOpen(t, path)
-	count, exact := RowCount(table)
-	assert.True(t, exact)
-	assert.EqualValues(t, 200_000, count)
+	assert.EqualValues(t, 200_000, RowCount(table))
 	for field, want := range []ColumnStatistics{
 		{Max: types.Value{Int: 199_999}, HasRange: true, Distinct: 200_000},
 		{Max: types.Value{Int: 49}, HasRange: true, Distinct: 50},

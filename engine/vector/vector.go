@@ -10,6 +10,7 @@ package vector
 import (
 	"unsafe"
 
+	"github.com/aqebench/aqebench/engine/internal/decimal"
 	"github.com/aqebench/aqebench/engine/types"
 )
 
@@ -73,6 +74,11 @@ func (v *Vector) High(row int) int64 {
 		return v.Highs[row]
 	}
 	return v.Slots[row] >> 63
+}
+
+// Decimal returns a decimal row without its scale.
+func (v *Vector) Decimal(row int) decimal.Int {
+	return decimal.Int{Hi: v.High(row), Lo: uint64(v.Slots[row])}
 }
 
 // Value returns a copy of one row. It is too slow for a loop over a batch.

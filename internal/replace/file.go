@@ -15,8 +15,13 @@ type Entry struct {
 	Content []byte
 }
 
-// File writes one file as Files does.
+// File writes one file as Files does. It writes straight through to a pipe, a device or a link's missing target.
 func File(path string, content []byte) error {
+	if _, err := os.Lstat(path); err == nil {
+		if target, err := os.Stat(path); err != nil || !target.Mode().IsRegular() {
+			return os.WriteFile(path, content, 0o666)
+		}
+	}
 	if content == nil {
 		content = []byte{}
 	}

@@ -48,3 +48,12 @@ func TestNothingChangesUnlessEveryFileCanBeWritten(t *testing.T) {
 	require.ErrorContains(t, Files(dir, Entry{"a", []byte("new")}, Entry{"b", []byte("new")}), "b: it is a folder, a pipe or a device")
 	require.Equal(t, map[string]string{"a": "old", "b": ""}, contents(t, dir))
 }
+
+func TestALinkToAMissingFileIsWrittenThrough(t *testing.T) {
+	target, link := filepath.Join(t.TempDir(), "target"), filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(target, link); err != nil {
+		t.Skip(err)
+	}
+	require.NoError(t, File(link, []byte("page")))
+	require.FileExists(t, target)
+}

@@ -149,7 +149,7 @@ func (s *session) loadCSV(ctx context.Context, place location) (sparksql.DataFra
 	}
 	header := quoted.ReplaceAllString(strings.Join(first, ""), "")
 	separator := slices.MaxFunc([]string{",", ";", "\t", "|"}, func(a, b string) int { return strings.Count(header, a) - strings.Count(header, b) })
-	hasHeader := !strings.Contains(path.Base(string(place))+".", ".tbl.")
+	hasHeader := !strings.Contains(strings.ToLower(path.Base(string(place)))+".", ".tbl.")
 	return s.spark.Read().Format("csv").Option("sep", separator).Option("header", strconv.FormatBool(hasHeader)).
 		Option("inferSchema", "true").Option("escape", `"`).Load(place.pattern())
 }

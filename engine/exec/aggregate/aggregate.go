@@ -11,6 +11,7 @@ import (
 	"github.com/aqebench/aqebench/engine/exec/grace"
 	"github.com/aqebench/aqebench/engine/exec/hashtable"
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -205,7 +206,7 @@ func (p *phase) makeRoom(ids []int32) error {
 func revisits(ids []int32, groups int) bool {
 	old := 0
 	for _, id := range ids {
-		old += bit(int(id) < groups/2)
+		old += simd.Count(int(id) < groups/2)
 	}
 	return old >= len(ids)/8
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aqebench/aqebench/engine/exec/internal/rowtest"
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/vectortest"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -158,10 +159,10 @@ func modelGroups(table rowtest.Table, keys, calls []*expr.Expr) (want []rowtest.
 	var order []string
 	groups := map[string][]rowtest.Row{}
 	if len(keys) == 0 {
-		order, groups[rowtest.Row{}.Text()] = []string{rowtest.Row{}.Text()}, []rowtest.Row{}
+		order, groups[rowtest.Text(rowtest.Row{})] = []string{rowtest.Text(rowtest.Row{})}, []rowtest.Row{}
 	}
 	for _, row := range table.Rows {
-		text := row[:len(keys)].Text()
+		text := rowtest.Text(row[:len(keys)])
 		if groups[text] == nil {
 			order = append(order, text)
 		}
@@ -199,8 +200,8 @@ func TestEveryModeAgreesWithTheModel(t *testing.T) {
 		for _, modes := range modeChains {
 			for _, batchRows := range []int{2, 300, 4096} {
 				o := Options{BatchRows: batchRows, SparkSizes: batchRows == 300, NewAccount: accounts.New}
-				got := rowtest.ReadAll(t, chain(t, table.Reader(batchRows), table.Columns, o, phases(table.Columns[:c.keys], calls, modes...)))
-				rowtest.RequireSame(t, want, got, fmt.Sprint(c.name, modes, batchRows))
+				got := vectortest.Collect(t, chain(t, table.Reader(batchRows), table.Columns, o, phases(table.Columns[:c.keys], calls, modes...)))
+				vectortest.RequireSame(t, want, got, fmt.Sprint(c.name, modes, batchRows))
 				require.Zero(t, accounts.Budget.Used())
 			}
 		}
@@ -215,7 +216,7 @@ func TestSpillingChangesNeitherRowsNorOrder(t *testing.T) {
 		for _, modes := range modeChains {
 			accounts := rowtest.NewAccounts(1 << 20)
 			o := Options{BatchRows: 100, SparkSizes: sparkSizes, MaySkip: true, NewAccount: accounts.New}
-			rowtest.RequireSame(t, want, rowtest.ReadAll(t, chain(t, table.Reader(100), table.Columns, o, phases(keys, calls, modes...))), fmt.Sprint(sparkSizes, modes))
+			vectortest.RequireSame(t, want, vectortest.Collect(t, chain(t, table.Reader(100), table.Columns, o, phases(keys, calls, modes...))), fmt.Sprint(sparkSizes, modes))
 			require.Positive(t, accounts.Close())
 		}
 	}
@@ -231,7 +232,7 @@ func TestPartialPhaseRepeatsGroupsOnlyWhenAllowed(t *testing.T) {
 	partialRows := func(limit int64, sparkSizes, maySkip bool) (rows int) {
 		accounts := rowtest.NewAccounts(limit)
 		defer accounts.Close()
-		input := rowtest.Replay(&vector.Batch{Columns: []*vector.Vector{column}, Rows: column.Len()})
+		input := vectortest.Replay(&vector.Batch{Columns: []*vector.Vector{column}, Rows: column.Len()})
 		o := Options{BatchRows: 4096, SparkSizes: sparkSizes, MaySkip: maySkip, NewAccount: accounts.New}
 		require.NoError(t, rowtest.Each(chain(t, input, keys, o, phases(keys, nil, plan.Partial)), func(b *vector.Batch) { rows += b.Rows }))
 		return rows
@@ -268,7 +269,7 @@ func TestAccumulatorMergesInOrder(t *testing.T) {
 		result, err := whole.Result(0, 2)
 		require.NoError(t, err)
 		want := rowtest.Row{model(call, table.Columns, nil), model(call, table.Columns, table.Rows)}
-		rowtest.RequireSame(t, []rowtest.Row{want}, []rowtest.Row{{result.Value(0), result.Value(1)}}, call.String())
+		vectortest.RequireSame(t, []rowtest.Row{want}, []rowtest.Row{{result.Value(0), result.Value(1)}}, call.String())
 	}
 }
 
@@ -292,7 +293,7 @@ func BenchmarkAggregate(b *testing.B) {
 			ops := phases(keys, []*expr.Expr{resolve(b, "sum", x), resolve(b, "sum", y), resolve(b, "count", y)}, plan.Complete)
 			input, o := table.Batch(), Options{BatchRows: 4096, NewAccount: rowtest.NewAccounts(0).New}
 			for b.Loop() {
-				require.NoError(b, rowtest.Each(chain(b, rowtest.Replay(input), table.Columns, o, ops), func(*vector.Batch) {}))
+				require.NoError(b, rowtest.Each(chain(b, vectortest.Replay(input), table.Columns, o, ops), func(*vector.Batch) {}))
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/rows, "ns/row")
 		})

@@ -206,7 +206,7 @@ func (b *builder) divide(out *vector.Buffer, sums *vector.Vector, counts []int64
 		case sums.Type.IsFloating(): // of unscaled values
 			mean, fits = decimal.FromFloat(sums.Floats()[i]/float64(count)/math.Pow10(scale), int(t.Scale), decimal.HalfUp)
 		default:
-			sum := decimal.Int{Hi: sums.High(i), Lo: uint64(sums.Slots[i])}
+			sum := sums.Decimal(i)
 			mean, fits = decimal.Quotient(sum, decimal.From64(count), int(t.Scale)-scale, decimal.HalfUp)
 		}
 		switch {

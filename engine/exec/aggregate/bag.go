@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/aqebench/aqebench/engine/exec/hashtable"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -162,7 +163,7 @@ func (s *bag) buffersOf(values *vector.Vector) ([]*vector.Vector, error) {
 	out := s.encoded.Reset(types.Of(types.Binary), values.Len())
 	for row := range values.Len() {
 		start := len(data)
-		if data = binary.LittleEndian.AppendUint32(data, uint32(bit(!values.IsNull(row)))); !values.IsNull(row) {
+		if data = binary.LittleEndian.AppendUint32(data, uint32(simd.Count(!values.IsNull(row)))); !values.IsNull(row) {
 			data = appendValue(data, values, row)
 		}
 		if len(data) > math.MaxUint32 {
@@ -178,18 +179,16 @@ func errTooManyValues() error {
 	return types.Errorf("COLUMN_TOO_LARGE", "an aggregate cannot collect more than 4 GB for one batch of groups")
 }
 
-func pad8(n int) int { return (n + 7) &^ 7 }
-
 // sparkLength is that of a row for each value and count, each after its length, or else that of a row with one array.
 func (s *bag) sparkLength(entries []int32) int {
 	values, n := s.values(), len(entries)
-	length := 24 + pad8((n+7)/8) + pad8(n*int(min(values.Type.DefaultSize(), 8)))
+	length := 24 + memory.Pad8((n+7)/8) + memory.Pad8(n*int(min(values.Type.DefaultSize(), 8)))
 	if s.weighted {
 		length = 28*n + 4
 	}
 	if values.Type.IsBytes() {
 		for _, entry := range entries {
-			length += pad8(int(values.Spans()[entry].Len))
+			length += memory.Pad8(int(values.Spans()[entry].Len))
 		}
 	}
 	return length
@@ -241,7 +240,7 @@ func appendValue(data []byte, v *vector.Vector, row int) []byte {
 		span := v.Spans()[row]
 		data = binary.LittleEndian.AppendUint32(data, span.Len)
 		for i := int(span.Start); i < int(span.Start)+int(span.Len); i++ {
-			if data = append(data, byte(bit(v.Elems.IsNull(i)))); !v.Elems.IsNull(i) {
+			if data = append(data, byte(simd.Count(v.Elems.IsNull(i)))); !v.Elems.IsNull(i) {
 				data = appendValue(data, v.Elems, i)
 			}
 		}

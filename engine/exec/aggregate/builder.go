@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -138,7 +139,7 @@ func flags(out *vector.Buffer, values []bool, rows int) *vector.Vector {
 	v := out.Reset(types.Of(types.Boolean), rows)
 	clear(v.Slots)
 	for i, value := range values {
-		v.Slots[i] = int64(bit(value))
+		v.Slots[i] = int64(simd.Count(value))
 	}
 	return v
 }

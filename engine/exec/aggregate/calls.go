@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -242,7 +243,7 @@ func (g *gate) pass(args []*vector.Vector, groups []int32) (rows, passed []int32
 	count := 0
 	for i, stop := range stopped {
 		rows[count], passed[count] = int32(i), groups[i]
-		count += 1 - bit(stop)
+		count += 1 - simd.Count(stop)
 	}
 	return rows[:count], passed[:count]
 }
@@ -251,7 +252,7 @@ func (g *gate) findStopped(args []*vector.Vector) (stopped []bool) {
 	if g.test != notNull {
 		flags := args[g.columns[0]]
 		var all int64
-		stop := int64(bit(g.test == isFalse))
+		stop := int64(simd.Count(g.test == isFalse))
 		for _, flag := range flags.Slots {
 			all |= flag ^ stop ^ 1
 		}
@@ -271,7 +272,7 @@ func (g *gate) findStopped(args []*vector.Vector) (stopped []bool) {
 		case nulls != nil:
 			g.stopped = vector.Resize(g.stopped, len(nulls))
 			for i, null := range nulls {
-				g.stopped[i] = bit(stopped[i])|bit(null) != 0
+				g.stopped[i] = simd.Count(stopped[i])|simd.Count(null) != 0
 			}
 			stopped = g.stopped
 		}
@@ -297,14 +298,6 @@ func (g *gate) deliver(args []*vector.Vector, rows, groups []int32) error {
 		}
 	}
 	return nil
-}
-
-// bit compiles to a flag move, not a branch.
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // resized returns a state's array with so many groups, the new ones holding empty.

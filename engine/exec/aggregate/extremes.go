@@ -104,7 +104,7 @@ func (s *best) resize(groups int) {
 func (s *best) add(args []*vector.Vector, groups []int32) error {
 	v, kept := args[0], &s.value.Vector
 	// As in Spark, a tie leaves min and max as they are, and gives min_by and max_by the later row.
-	enough := bit(s.fellow == nil)
+	enough := simd.Count(s.fellow == nil)
 	floating, floats, keptFloats, sign := v.Type.IsFloating(), v.Floats(), kept.Floats(), float64(s.sign)
 	for i, g := range groups {
 		if floating && sign*floats[i] < sign*keptFloats[g] && !kept.Nulls[g] { // the usual case, without a call
@@ -143,13 +143,13 @@ func (b *builder) extreme(greatest bool) function {
 	if t := x.Type; !t.IsBytes() && !t.IsFloating() && !t.IsWide() && t.Kind != types.Array {
 		return b.folded()
 	}
-	s := attach(b, b.gate(notNull, x), b.call.Name, &best{sign: 2*bit(greatest) - 1, value: b.cells(x.Type)}, x)
+	s := attach(b, b.gate(notNull, x), b.call.Name, &best{sign: 2*simd.Count(greatest) - 1, value: b.cells(x.Type)}, x)
 	return firstBuffer(func(from, to int) []*vector.Vector { return []*vector.Vector{s.value.view(from, to)} })
 }
 
 func (b *builder) extremeBy(greatest bool) function {
 	x, by := b.args[0], b.args[1]
-	s := attach(b, b.gate(notNull, by), b.call.Name, &best{2*bit(greatest) - 1, b.cells(by.Type), b.cells(x.Type)}, by, x)
+	s := attach(b, b.gate(notNull, by), b.call.Name, &best{2*simd.Count(greatest) - 1, b.cells(by.Type), b.cells(x.Type)}, by, x)
 	return firstBuffer(func(from, to int) []*vector.Vector {
 		return []*vector.Vector{s.fellow.view(from, to), s.value.view(from, to)}
 	})

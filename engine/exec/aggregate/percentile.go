@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/aqebench/aqebench/engine/internal/decimal"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -153,7 +154,7 @@ func keyAt(samples []sample, position int64) int64 {
 func moveToFront(samples []sample, pivot int64, orEqual int) (count int, weight int64) {
 	for i, s := range samples {
 		samples[i], samples[count] = samples[count], s
-		moves := bit(s.key < pivot) | bit(s.key == pivot)&orEqual
+		moves := simd.Count(s.key < pivot) | simd.Count(s.key == pivot)&orEqual
 		count += moves
 		weight += s.weight & -int64(moves)
 	}

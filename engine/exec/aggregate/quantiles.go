@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -154,7 +155,7 @@ func medianOf(a, b, c int64) int64 { return max(min(a, b), min(max(a, b), c)) }
 func moveBelow(keys []int64, limit int64) (count int) {
 	for i, key := range keys {
 		keys[i], keys[count] = keys[count], key
-		count += bit(key < limit)
+		count += simd.Count(key < limit)
 	}
 	return count
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -76,7 +77,7 @@ func estimateDistinct(registers []uint8) float64 {
 	var inverses, zeros float64
 	for _, rank := range registers {
 		inverses += 1 / float64(uint64(1)<<rank)
-		zeros += float64(bit(rank == 0))
+		zeros += float64(simd.Count(rank == 0))
 	}
 	switch linear, raw := m*math.Log(m/zeros), 0.7213/(1+1.079/m)*m*m/inverses; {
 	case linear <= linearUpTo || zeros > 0 && raw <= 2.5*m:

@@ -68,11 +68,11 @@ func (b *bitmap) positions(keys []*vector.Vector, scratch *[]int64) []int64 {
 		lo, points := b.extents[c].lo, b.extents[c].span()+1
 		for i, slot := range key.Slots[:len(result)] {
 			distance := uint64(slot - lo)
-			outside := -uint64(bit(distance >= points))
+			outside := -uint64(simd.Count(distance >= points))
 			result[i] = int64(min(uint64(result[i])*points+distance|outside, size))
 		}
 		for i, null := range key.Nulls {
-			result[i] = max(result[i], int64(size)&-int64(bit(null)))
+			result[i] = max(result[i], int64(size)&-int64(simd.Count(null)))
 		}
 		for i, high := range key.Highs {
 			if high != key.Slots[i]>>63 {

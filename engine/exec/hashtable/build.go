@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -178,7 +179,7 @@ func (in *inserter) insertOwn(from int, keys []*vector.Vector) {
 	for i, tag := range tags {
 		hash := uint64(tag) << 32
 		in.rows[count], in.hashes[count] = int32(from+i), hash
-		count += bit(uint(d.home(hash)-in.start) < uint(in.end-in.start))
+		count += simd.Count(uint(d.home(hash)-in.start) < uint(in.end-in.start))
 	}
 	nullable := slices.ContainsFunc(keys, func(key *vector.Vector) bool { return key.Nulls != nil })
 	d.prefetch(in.hashes[:count])

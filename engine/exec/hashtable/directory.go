@@ -48,7 +48,7 @@ func (d *directory) reserve(a *memory.Account, ids int) {
 	used := 0
 	for _, entry := range old {
 		old[used] = entry
-		used += bit(entry != 0)
+		used += simd.Count(entry != 0)
 	}
 	for _, entry := range old[:used] {
 		d.place(entry)
@@ -84,10 +84,10 @@ func (l *lookup) candidates(d *directory, ids []int32) {
 	d.prefetch(l.hashes[:len(ids)])
 	for i, hash := range l.hashes[:len(ids)] {
 		entry := entries[hash>>shift]
-		same := bit(sameTag(entry, hash))
+		same := simd.Count(sameTag(entry, hash))
 		ids[i] = int32(entry)&int32(-same) - 1
 		displaced[count] = int32(i)
-		count += bit(entry != 0) &^ same
+		count += simd.Count(entry != 0) &^ same
 	}
 	for step := uint64(1); count > 0; step++ {
 		left := displaced[:count]
@@ -95,10 +95,10 @@ func (l *lookup) candidates(d *directory, ids []int32) {
 		for _, row := range left {
 			hash := l.hashes[row]
 			entry := entries[(hash>>shift+step)&uint64(len(entries)-1)]
-			same := bit(sameTag(entry, hash))
+			same := simd.Count(sameTag(entry, hash))
 			ids[row] = int32(entry)&int32(-same) - 1
 			displaced[count] = row
-			count += bit(entry != 0) &^ same
+			count += simd.Count(entry != 0) &^ same
 		}
 	}
 }
@@ -117,7 +117,7 @@ func found(rows, rowIDs, ids []int32) int {
 	count := 0
 	for i, id := range ids {
 		rows[count], rowIDs[count] = int32(i), id
-		count += bit(id >= 0)
+		count += simd.Count(id >= 0)
 	}
 	return count
 }
@@ -128,7 +128,7 @@ func missing(rows, ids []int32) []int32 {
 	count := 0
 	for i, id := range ids {
 		rows[count] = int32(i)
-		count += bit(id < 0)
+		count += simd.Count(id < 0)
 	}
 	return rows[:count]
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -68,7 +69,7 @@ func (t *Tester) Candidates(keys []*vector.Vector) []int32 {
 	bloom, shift := t.filter.bloom, t.filter.shift&63
 	for i, hash := range t.hashes {
 		rows[count] = int32(i)
-		count += bit(bloomBits(hash)&^bloom[hash>>shift] == 0)
+		count += simd.Count(bloomBits(hash)&^bloom[hash>>shift] == 0)
 	}
 	return rows[:count]
 }

@@ -1,6 +1,7 @@
 package hashtable
 
 import (
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -105,7 +106,7 @@ func (g *Groups) store(keys []*vector.Vector) error {
 	for _, stored := range g.keys.Columns {
 		if stored.Type.IsFloating() && err == nil {
 			for i, slot := range stored.Slots[start:] {
-				stored.Slots[start+i] = canonicalFloat(slot)
+				stored.Slots[start+i] = vector.NormalDouble(slot)
 			}
 		}
 	}
@@ -129,7 +130,7 @@ func (g *Groups) assignFilling() {
 	first, count := int32(g.Len())+1, int32(0)
 	for i, word := range g.hashes[:len(ids)] {
 		id := array[word]
-		isNew := int32(bit(id == 0))
+		isNew := int32(simd.Count(id == 0))
 		id |= (first + count) & -isNew
 		array[word], ids[i], fresh[count] = id, id-1, int32(i)
 		count += isNew

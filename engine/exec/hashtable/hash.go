@@ -9,7 +9,6 @@ package hashtable
 
 import (
 	"bytes"
-	"math"
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
@@ -69,7 +68,7 @@ func wordOf(v *vector.Vector, row int) uint64 {
 	case v.Type.IsBytes():
 		return xxh3.Hash(v.BytesAt(row))
 	case v.Type.IsFloating():
-		return uint64(canonicalFloat(slot))
+		return uint64(vector.NormalDouble(slot))
 	case v.Type.Kind == types.Array:
 		span, word := v.Spans()[row], uint64(hashSeed)
 		for i := range int(span.Len) {
@@ -86,16 +85,6 @@ func isInteger(v *vector.Vector) bool {
 	return v.Highs == nil && !v.Type.IsBytes() && !v.Type.IsFloating() && v.Type.Kind != types.Array
 }
 
-func canonicalFloat(slot int64) int64 {
-	switch f := math.Float64frombits(uint64(slot)); {
-	case f == 0:
-		return 0
-	case math.IsNaN(f):
-		return 0x7ff8 << 48
-	}
-	return slot
-}
-
 func equalValue(a *vector.Vector, i int, b *vector.Vector, j int) bool {
 	switch {
 	case a.IsNull(i) || b.IsNull(j):
@@ -103,7 +92,7 @@ func equalValue(a *vector.Vector, i int, b *vector.Vector, j int) bool {
 	case a.Type.IsBytes():
 		return bytes.Equal(a.BytesAt(i), b.BytesAt(j))
 	case a.Type.IsFloating():
-		return canonicalFloat(a.Slots[i]) == canonicalFloat(b.Slots[j])
+		return vector.NormalDouble(a.Slots[i]) == vector.NormalDouble(b.Slots[j])
 	case a.Type.Kind == types.Array:
 		x, y := a.Spans()[i], b.Spans()[j]
 		equal := x.Len == y.Len
@@ -144,12 +133,4 @@ func rejectUnequal(ids []int32, v *vector.Vector, rows []int32, stored *vector.V
 			}
 		}
 	}
-}
-
-// bit compiles to a flag move, not a branch.
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aqebench/aqebench/engine/exec/internal/rowtest"
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/vectortest"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -45,7 +46,7 @@ func TestGroupsAreNumberedAsFirstSeen(t *testing.T) {
 		var want []int32
 		var keys []rowtest.Row
 		for _, row := range table.Rows {
-			text := row.Text()
+			text := rowtest.Text(row)
 			if _, seen := numbers[text]; !seen {
 				numbers[text], keys = int32(len(numbers)), append(keys, row)
 			}
@@ -61,7 +62,7 @@ func TestGroupsAreNumberedAsFirstSeen(t *testing.T) {
 				got = append(got, ids...)
 			}))
 			require.True(t, slices.Equal(want, got), "%s in batches of %d", name, batchRows)
-			rowtest.RequireSame(t, keys, rowtest.ReadAll(t, rowtest.Replay(groups.Keys())), name)
+			vectortest.RequireSame(t, keys, vectortest.Collect(t, vectortest.Replay(groups.Keys())), name)
 		}
 	}
 }
@@ -164,7 +165,7 @@ func TestIndexAndFilterFindEqualKeys(t *testing.T) {
 			build, probe := rowtest.Random(1, buildRows, shape...), rowtest.Random(10, 1000, shape...)
 			rowsOf := map[string][]int32{}
 			for i, row := range build.Rows {
-				if text := row.Text(); !slices.ContainsFunc(row, isNull) {
+				if text := rowtest.Text(row); !slices.ContainsFunc(row, isNull) {
 					rowsOf[text] = append(rowsOf[text], int32(i))
 				}
 			}
@@ -191,7 +192,7 @@ func TestIndexAndFilterFindEqualKeys(t *testing.T) {
 				}
 			}
 			for i, row := range probe.Rows {
-				require.Equal(t, rowsOf[row.Text()], got[i], "%s, %d rows: %v", name, buildRows, row)
+				require.Equal(t, rowsOf[rowtest.Text(row)], got[i], "%s, %d rows: %v", name, buildRows, row)
 			}
 			require.Equal(t, found, index.NewProber().Members(probe.Batch().Columns), name)
 

@@ -73,7 +73,7 @@ func (in *interner) numbers(v *vector.Vector) ([]int64, bool) {
 	unknown, count := vector.Resize(in.unknown, v.Len()), 0
 	for i, number := range in.result {
 		unknown[count] = int32(i)
-		count += bit(number < 0) &^ bit(v.IsNull(i))
+		count += simd.Count(number < 0) &^ simd.Count(v.IsNull(i))
 	}
 	in.unknown = unknown[:count]
 	ids, err := in.strings.assign([]*vector.Vector{in.taken.Take(v, in.unknown)})

@@ -21,7 +21,7 @@ type field struct {
 	placed   bool
 }
 
-func (f *field) bits() int { return f.width + bit(f.nullable) }
+func (f *field) bits() int { return f.width + simd.Count(f.nullable) }
 
 // pack adds a column to words at the given shift, and reports whether every value fitted.
 // The field at shift 0 overwrites them.
@@ -36,7 +36,7 @@ func (f *field) pack(words []uint64, shift int, values []int64, nulls []bool) bo
 	base, nullCode := f.base, uint64(1)<<f.width
 	values, nulls = values[:len(words)], nulls[:len(words)]
 	for i, value := range values {
-		isNull := -uint64(bit(nulls[i]))
+		isNull := -uint64(simd.Count(nulls[i]))
 		distance := uint64(value-base) &^ isNull
 		all |= distance
 		anyNull |= isNull

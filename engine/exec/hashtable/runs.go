@@ -1,6 +1,9 @@
 package hashtable
 
-import "github.com/aqebench/aqebench/engine/vector"
+import (
+	"github.com/aqebench/aqebench/engine/internal/simd"
+	"github.com/aqebench/aqebench/engine/vector"
+)
 
 // runSample is how many rows are looked at to tell whether a batch has runs.
 const runSample = 64
@@ -44,7 +47,7 @@ func markChanges[T int64 | bool](starts []int32, values []T) {
 	}
 	previous := values[0]
 	for i, value := range values[:len(starts)] {
-		starts[i] |= int32(bit(value != previous))
+		starts[i] |= int32(simd.Count(value != previous))
 		previous = value
 	}
 }

@@ -2,6 +2,7 @@ package join
 
 import (
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -47,7 +48,7 @@ func (g *gatherer) gather(rows int, streamed, held picks, exists []bool) *vector
 		default:
 			g.out.Columns[c] = buffer.Reset(column.Type, rows)
 			for i, flag := range exists {
-				buffer.Slots[i] = int64(bit(flag))
+				buffer.Slots[i] = int64(simd.Count(flag))
 			}
 		}
 	}
@@ -70,7 +71,7 @@ func (p *picks) take(buffer *vector.Buffer, column int, t types.Type, rows int) 
 		return v
 	}
 	for i, absent := range p.absent {
-		v.Nulls[i] = bit(v.Nulls[i])|bit(absent) != 0
+		v.Nulls[i] = simd.Count(v.Nulls[i])|simd.Count(absent) != 0
 	}
 	return v
 }

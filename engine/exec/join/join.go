@@ -168,11 +168,3 @@ func (m Marks) set(rows []int32) {
 		}
 	}
 }
-
-// bit compiles to a flag move, not a branch.
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}

@@ -11,6 +11,7 @@ import (
 	"github.com/aqebench/aqebench/engine/exec/hashtable"
 	"github.com/aqebench/aqebench/engine/exec/internal/rowtest"
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/vectortest"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -106,7 +107,7 @@ func TestEveryJoinAgreesWithTheModel(t *testing.T) {
 		everyJoin(func(joinType plan.JoinType, build plan.Side, conditional bool) {
 			for _, batchRows := range []int{1, 7, 4096} {
 				j := s.join(joinType, build, !strings.HasPrefix(name, "no keys"), conditional, batchRows)
-				rowtest.RequireSame(t, slices.Concat(s.model(j.Op)), rowtest.ReadAll(t, s.run(t, j, accounts)), fmt.Sprint(name, joinType, build, conditional, batchRows))
+				vectortest.RequireSame(t, slices.Concat(s.model(j.Op)), vectortest.Collect(t, s.run(t, j, accounts)), fmt.Sprint(name, joinType, build, conditional, batchRows))
 				require.Zero(t, accounts.Budget.Used())
 			}
 		})
@@ -118,12 +119,12 @@ func TestSpillingKeepsTheStreamedOrder(t *testing.T) {
 	everyJoin(func(joinType plan.JoinType, build plan.Side, conditional bool) {
 		accounts, what := rowtest.NewAccounts(40<<10), fmt.Sprint(joinType, build, conditional)
 		j := s.join(joinType, build, true, conditional, 64)
-		got := rowtest.ReadAll(t, s.run(t, j, accounts))
+		got := vectortest.Collect(t, s.run(t, j, accounts))
 		require.Positive(t, accounts.Close(), what)
 		inOrder, remainder := s.model(j.Op)
 		slices.SortFunc(remainder, compareRows(j))
 		slices.SortFunc(got[min(len(got), len(inOrder)):], compareRows(j))
-		rowtest.RequireSame(t, slices.Concat(inOrder, remainder), got, what)
+		vectortest.RequireSame(t, slices.Concat(inOrder, remainder), got, what)
 	})
 }
 
@@ -176,7 +177,7 @@ func TestNotIn(t *testing.T) {
 		j := s.join(plan.LeftAnti, plan.Right, true, false, 10)
 		j.Op.NullAware = true
 		var got []int64
-		for _, row := range rowtest.ReadAll(t, s.run(t, j, rowtest.NewAccounts(0))) {
+		for _, row := range vectortest.Collect(t, s.run(t, j, rowtest.NewAccounts(0))) {
 			got = append(got, row[0].Int)
 		}
 		require.Equal(t, c.want, got, c.right)
@@ -186,7 +187,7 @@ func TestNotIn(t *testing.T) {
 func TestSingleJoinFailsOnlyWhenARowMatchesTwice(t *testing.T) {
 	for _, batchRows := range []int{1, 10} {
 		s := withKeys([]int64{1, 3}, []int64{1, 2, 2})
-		require.Len(t, rowtest.ReadAll(t, s.run(t, s.join(plan.LeftSingle, plan.Right, true, false, batchRows), rowtest.NewAccounts(0))), 2)
+		require.Len(t, vectortest.Collect(t, s.run(t, s.join(plan.LeftSingle, plan.Right, true, false, batchRows), rowtest.NewAccounts(0))), 2)
 		s = withKeys([]int64{1, 2}, []int64{1, 2, 2})
 		err := rowtest.Each(s.run(t, s.join(plan.LeftSingle, plan.Right, true, false, batchRows), rowtest.NewAccounts(0)), func(*vector.Batch) {})
 		require.ErrorContains(t, err, "[SCALAR_SUBQUERY_TOO_MANY_ROWS]")
@@ -252,7 +253,7 @@ func BenchmarkJoin(b *testing.B) {
 			s, accounts := sides{rowtest.Random(1, rows, c.streamed), rowtest.Random(10, c.heldRows, c.held, rowtest.Rising(1, 1))}, rowtest.NewAccounts(0)
 			j, streamed, held := s.join(plan.Inner, plan.Right, true, false, 4096), s[0].Batch(), s[1].Batch()
 			for b.Loop() {
-				require.NoError(b, rowtest.Each(j.Partition(b.Context(), accounts.New, rowtest.Replay(streamed), rowtest.Replay(held)), func(*vector.Batch) {}))
+				require.NoError(b, rowtest.Each(j.Partition(b.Context(), accounts.New, vectortest.Replay(streamed), vectortest.Replay(held)), func(*vector.Batch) {}))
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/rows, "ns/row")
 		})

@@ -2,6 +2,7 @@ package join
 
 import (
 	"github.com/aqebench/aqebench/engine/exec/hashtable"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/vector"
 )
 
@@ -30,7 +31,7 @@ func newMatches(t *Table) *matches {
 // find starts on a batch of so many rows.
 func (m *matches) find(keys []*vector.Vector, rows int) {
 	if m.prober == nil {
-		rows *= bit(m.table.rows.Rows > 0)
+		rows *= simd.Count(m.table.rows.Rows > 0)
 		m.allRows, m.starts, m.ends = ascending(m.allRows, 0, rows), vector.Resize(m.starts, rows), vector.Resize(m.ends, rows)
 		clear(m.starts)
 		vector.Fill(m.ends, int32(m.table.rows.Rows))
@@ -53,7 +54,7 @@ func (m *matches) members(keys []*vector.Vector, rows int) []int32 {
 	if m.prober != nil {
 		return m.prober.Members(keys)
 	}
-	m.allRows = ascending(m.allRows, 0, rows*bit(m.table.rows.Rows > 0))
+	m.allRows = ascending(m.allRows, 0, rows*simd.Count(m.table.rows.Rows > 0))
 	return m.allRows
 }
 
@@ -122,7 +123,7 @@ func (m *matches) dropSettled(matched []bool) {
 	for k, row := range m.rows {
 		from, to := m.from[k], m.to[k]
 		m.rows[count], m.from[count], m.to[count] = row, from, to
-		count += bit(from < to) &^ bit(matched[row])
+		count += simd.Count(from < to) &^ simd.Count(matched[row])
 	}
 	m.rows, m.from, m.to = m.rows[:count], m.from[:count], m.to[:count]
 }
@@ -141,7 +142,7 @@ func (m *matches) dropMarked(marks Marks) {
 			last = index.Rows[last]
 		}
 		m.rows[count], m.from[count], m.to[count] = row, from, to
-		count += bit(last != previous) &^ bit(marks.has(last))
+		count += simd.Count(last != previous) &^ simd.Count(marks.has(last))
 		previous = last
 	}
 	m.rows, m.from, m.to = m.rows[:count], m.from[:count], m.to[:count]

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -189,7 +190,7 @@ func (p *probe) unmarked(streamed, held []int32) (_, _ []int32) {
 	count := 0
 	for i, row := range held {
 		streamed[count], held[count] = streamed[i], row
-		count += 1 - bit(p.marks.has(row))
+		count += 1 - simd.Count(p.marks.has(row))
 	}
 	return streamed[:count], held[:count]
 }
@@ -306,10 +307,10 @@ func choose(rows []int32, r role, matched []bool, first int) []int32 {
 		return ascending(rows, first, first+len(matched))
 	}
 	rows = vector.Resize(rows, len(matched))
-	count, inverse := 0, bit(r != ifMatched)
+	count, inverse := 0, simd.Count(r != ifMatched)
 	for i, flag := range matched {
 		rows[count] = int32(first + i)
-		count += bit(flag) ^ inverse
+		count += simd.Count(flag) ^ inverse
 	}
 	return rows[:count]
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aqebench/aqebench/engine/exec/sorting"
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -127,7 +128,7 @@ func (n *narrower) narrow(b *vector.Batch, m *matches) {
 	for k, row := range m.rows {
 		from, to := m.from[k], m.to[k]
 		m.rows[count], m.from[count], m.to[count] = row, from, to
-		count += bit(from < to)
+		count += simd.Count(from < to)
 	}
 	m.rows, m.from, m.to = m.rows[:count], m.from[:count], m.to[:count]
 }
@@ -142,7 +143,7 @@ func countBelow(words []uint64, limit uint64) int32 {
 	}
 	below := 0
 	for size := len(words); size > 1; size -= size / 2 {
-		below += size / 2 & -bit(words[below+size/2] < limit)
+		below += size / 2 & -simd.Count(words[below+size/2] < limit)
 	}
 	return int32(below + 1)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/aqebench/aqebench/engine/exec/hashtable"
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/vector"
 )
 
@@ -66,7 +67,7 @@ func (s *Sieve) Select(b *vector.Batch, sel []int32) ([]int32, error) {
 		vector.Gather(rows, sel, rows)
 	}
 	if s.tested, s.kept = s.tested+s.input.Rows, s.kept+len(rows); s.tested >= trialRows {
-		s.resting = restRows * bit(float64(s.kept) > idleShare*float64(s.tested))
+		s.resting = restRows * simd.Count(float64(s.kept) > idleShare*float64(s.tested))
 		s.tested, s.kept = 0, 0
 	}
 	return rows, nil

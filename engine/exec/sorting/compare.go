@@ -47,7 +47,7 @@ func (key Key) Compare(a *vector.Vector, i int, b *vector.Vector, j int) int {
 	case types.String, types.Binary:
 		return bytes.Compare(a.BytesAt(i), b.BytesAt(j))
 	case types.Float, types.Double:
-		return cmp.Compare(floatWord(a.Slots[i]), floatWord(b.Slots[j]))
+		return cmp.Compare(vector.DoubleKey(a.Slots[i]), vector.DoubleKey(b.Slots[j]))
 	case types.Array:
 		return compareArrays(a.Elems, a.Spans()[i], b.Elems, b.Spans()[j])
 	}

@@ -18,17 +18,6 @@ const (
 	stringBytes = 7
 )
 
-// floatWord puts NaN last and makes -0.0 equal to 0.0.
-func floatWord(slot int64) uint64 {
-	switch f := math.Float64frombits(uint64(slot)); {
-	case f == 0:
-		return signBit
-	case math.IsNaN(f):
-		return math.MaxUint64
-	}
-	return uint64(slot) ^ (uint64(slot>>63) | signBit)
-}
-
 // words sets word number part of each of the rows, and reports whether it is the last for all of them.
 // The key is not an array. NULL rows get the word of some other row, so that they do not widen the range.
 func (key Key) words(dst []uint64, v *vector.Vector, rows []int32, part int) (last bool) {
@@ -61,7 +50,7 @@ func valueWords(dst []uint64, v *vector.Vector, rows []int32, part int) (last bo
 		return stringWords(dst, v, rows, part*stringBytes)
 	case v.Type.IsFloating():
 		for i, row := range rows {
-			dst[i] = floatWord(slots[row])
+			dst[i] = uint64(vector.DoubleKey(slots[row])) ^ signBit
 		}
 		return true
 	case v.Highs != nil && part == 0:

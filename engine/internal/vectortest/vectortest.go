@@ -78,12 +78,14 @@ func Value(t types.Type, n int) types.Value {
 	return types.Value{Int: int64(n - 3)}
 }
 
-// Batch returns rows as one batch.
+// Batch returns rows as one batch. The slots of NULL numbers hold rubbish, as they may.
 func Batch(columns []types.Type, rows []Row) *vector.Batch {
 	b := vector.NewBatch(columns)
-	for _, row := range rows {
-		for i, value := range row {
-			b.Columns[i].AppendValue(value)
+	for i, row := range rows {
+		for c, value := range row {
+			if b.Columns[c].AppendValue(value); value.Null && columns[c].IsNumeric() {
+				b.Columns[c].Slots[i] = math.MaxInt64 - int64(i)
+			}
 		}
 	}
 	b.Rows = len(rows)
@@ -103,10 +105,7 @@ type spoilingReader struct {
 }
 
 func (r *spoilingReader) Next() (*vector.Batch, error) {
-	for _, column := range r.last.Columns {
-		clear(column.Slots)
-		clear(column.Bytes)
-	}
+	r.Close()
 	count := min(r.batchRows, len(r.rows))
 	if count == 0 {
 		return nil, nil
@@ -115,7 +114,12 @@ func (r *spoilingReader) Next() (*vector.Batch, error) {
 	return r.last, nil
 }
 
-func (*spoilingReader) Close() {}
+func (r *spoilingReader) Close() {
+	for _, column := range r.last.Columns {
+		clear(column.Slots)
+		clear(column.Bytes)
+	}
+}
 
 // Replay returns a reader of a batch's rows that costs next to nothing, for benchmarks.
 func Replay(b *vector.Batch) vector.Reader { return &replayReader{all: b} }
@@ -200,12 +204,12 @@ func Collect(t testing.TB, reader vector.Reader) []Row {
 }
 
 // RequireSame fails at the first row that differs.
-func RequireSame(t testing.TB, want, got []Row) {
+func RequireSame(t testing.TB, want, got []Row, what ...any) {
 	t.Helper()
 	for i := range min(len(want), len(got)) {
 		if !slices.EqualFunc(want[i], got[i], types.Value.Same) {
-			t.Fatalf("row %d of %d is %v, not %v", i, len(want), got[i], want[i])
+			t.Fatalf("%v: row %d of %d is %v, not %v", what, i, len(want), got[i], want[i])
 		}
 	}
-	require.Equal(t, len(want), len(got), "number of rows")
+	require.Equal(t, len(want), len(got), "%v: number of rows", what)
 }

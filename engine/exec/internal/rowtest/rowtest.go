@@ -1,4 +1,4 @@
-// Package rowtest lets the tests of operators work with plain rows, and makes random ones.
+// Package rowtest makes tables with chosen distributions of keys, and budgets, for the tests of hashing operators.
 package rowtest
 
 import (
@@ -6,21 +6,19 @@ import (
 	"math"
 	"math/rand/v2"
 	"strings"
-	"testing"
-
-	"github.com/stretchr/testify/require"
 
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/internal/vectortest"
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 )
 
 // Row is a value of each column.
-type Row []types.Value
+type Row = vectortest.Row
 
 // Text is the same for two rows exactly when they are.
-func (r Row) Text() string { return fmt.Sprintf("%#v", []types.Value(r)) }
+func Text(r Row) string { return fmt.Sprintf("%#v", r) }
 
 // Column makes the values of one column.
 type Column struct {
@@ -106,64 +104,13 @@ func Random(firstID expr.ID, rows int, columns ...Column) Table {
 	return t
 }
 
-// Batch returns all the rows. The slots of NULL numbers hold rubbish, as they may.
-func (t Table) Batch() *vector.Batch {
-	b := vector.NewBatch(expr.Types(t.Columns))
-	for i, row := range t.Rows {
-		for c, value := range row {
-			if b.Columns[c].AppendValue(value); value.Null && t.Columns[c].Type.IsNumeric() {
-				b.Columns[c].Slots[i] = math.MaxInt64 - int64(i)
-			}
-		}
-	}
-	b.Rows = len(t.Rows)
-	return b
+// Batch returns all the rows.
+func (t Table) Batch() *vector.Batch { return vectortest.Batch(expr.Types(t.Columns), t.Rows) }
+
+// Reader returns the rows in batches of so many.
+func (t Table) Reader(batchRows int) vector.Reader {
+	return vectortest.Reader(expr.Types(t.Columns), t.Rows, batchRows)
 }
-
-// Reader returns the rows in batches of so many. It wipes each batch once its time is up.
-func (t Table) Reader(batchRows int) vector.Reader { return &reader{rest: t, batchRows: batchRows} }
-
-type reader struct {
-	rest      Table
-	batchRows int
-	last      *vector.Batch
-}
-
-func (r *reader) Next() (*vector.Batch, error) {
-	if r.Close(); len(r.rest.Rows) > 0 {
-		n := min(r.batchRows, len(r.rest.Rows))
-		r.last, r.rest.Rows = Table{r.rest.Columns, r.rest.Rows[:n]}.Batch(), r.rest.Rows[n:]
-	}
-	return r.last, nil
-}
-
-func (r *reader) Close() {
-	if r.last != nil {
-		for _, column := range r.last.Columns {
-			clear(column.Slots)
-			clear(column.Bytes)
-		}
-	}
-	r.last = nil
-}
-
-// Replay returns a reader of views of b, for benchmarks.
-func Replay(b *vector.Batch) vector.Reader { return &replay{all: b} }
-
-type replay struct {
-	all *vector.Batch
-	at  int
-}
-
-func (r *replay) Next() (*vector.Batch, error) {
-	from := r.at
-	if r.at = min(from+4096, r.all.Rows); from == r.at {
-		return nil, nil
-	}
-	return r.all.Slice(from, r.at), nil
-}
-
-func (*replay) Close() {}
 
 // Each hands every batch of a reader to use, and closes it.
 func Each(reader vector.Reader, use func(*vector.Batch)) error {
@@ -175,33 +122,6 @@ func Each(reader vector.Reader, use func(*vector.Batch)) error {
 		}
 		use(b)
 	}
-}
-
-// ReadAll returns a reader's rows.
-func ReadAll(t testing.TB, reader vector.Reader) (rows []Row) {
-	t.Helper()
-	require.NoError(t, Each(reader, func(b *vector.Batch) {
-		require.Positive(t, b.Rows)
-		for i := range b.Rows {
-			row := make(Row, len(b.Columns))
-			for c, column := range b.Columns {
-				row[c] = column.Value(i)
-			}
-			rows = append(rows, row)
-		}
-	}))
-	return rows
-}
-
-// RequireSame stops the test at the first row that differs.
-func RequireSame(t testing.TB, want, got []Row, what string) {
-	t.Helper()
-	for i := range min(len(want), len(got)) {
-		if !(types.Value{Elems: want[i]}).Same(types.Value{Elems: got[i]}) {
-			require.Equal(t, want[i], got[i], "%s: row %d", what, i)
-		}
-	}
-	require.Equal(t, len(want), len(got), "%s: rows", what)
 }
 
 // Accounts opens accounts on a budget of its own.

@@ -1,6 +1,10 @@
 package text
 
-import "time"
+import (
+	"time"
+
+	"github.com/aqebench/aqebench/engine/internal/calendar"
+)
 
 const secondsPerDay = 86400
 
@@ -73,16 +77,7 @@ func Timestamp(b []byte, zone *time.Location) (int64, bool) {
 		offset, ok := parseOffset(b)
 		return (wall-int64(offset))*1e6 + int64(micros), ok
 	}
-	if zone != time.UTC {
-		// In a gap or an overlap Spark takes the offset from before the change.
-		_, before := time.Unix(wall-secondsPerDay, 0).In(zone).Zone()
-		_, offset := time.Unix(wall-int64(before), 0).In(zone).Zone()
-		if _, actual := time.Unix(wall-int64(offset), 0).In(zone).Zone(); actual != offset {
-			offset = before
-		}
-		wall -= int64(offset)
-	}
-	return wall*1e6 + int64(micros), true
+	return calendar.Instant(wall*1e6+int64(micros), zone), true
 }
 
 func cutTime(b []byte) (seconds, micros int, rest []byte, ok bool) {
