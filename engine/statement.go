@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"maps"
 	"slices"
@@ -54,7 +53,7 @@ func (s *Session) statement(ctx context.Context, src sql.Source, options []Query
 		result, err = r.execute(ctx)
 	}
 	if err != nil {
-		if placed := (*types.Error)(nil); errors.As(err, &placed) && err == error(placed) && !r.ran {
+		if placed, bare := err.(*types.Error); bare && !r.ran { //nolint:errorlint // A wrapped error has a place of its own.
 			err = placed.At(r.statement.Position().Line, r.statement.Position().Column)
 		}
 		return nil, err

@@ -33,6 +33,9 @@ func TestRowsAreSparks(t *testing.T) {
 	seen := tally{}
 	for n := 0; seen["queries"] < *queries; n++ {
 		c := Cases(queriesPerCase).Example(*seed<<32 + n)
+		if slices.ContainsFunc(c.Tables, func(table Table) bool { return table.rows > mostRowsOnSpark }) {
+			continue
+		}
 		for i := range c.Tables {
 			if c.Tables[i].Storage == Arrow {
 				c.Tables[i].Storage = Parquet
@@ -64,6 +67,9 @@ func TestRowsAreSparks(t *testing.T) {
 	}
 	t.Log(seen)
 }
+
+// mostRowsOnSpark leaves out the rare large tables, which are there for this engine's batches and cost Spark minutes.
+const mostRowsOnSpark = 500
 
 const (
 	allEqual     = "equal rows and final plan"
