@@ -144,9 +144,10 @@ func (g *Groups) assignByDirectory(keys []*vector.Vector) {
 	g.finishHashes(keys)
 	d.reserve(g.account, g.Len()+len(g.ids))
 	g.candidates(d, g.ids)
-	if g.mode == hashed {
+	switch g.mode {
+	case hashed:
 		g.verify(g.ids, keys, g.keys.Columns)
-	} else if g.mode == wide {
+	case wide:
 		g.verifyLows()
 	}
 	g.rows = missing(g.rows, g.ids)

@@ -32,10 +32,10 @@ func (keys Keys) Compare(a *vector.Batch, i int, b *vector.Batch, j int) int {
 // Compare orders row i of a and row j of b. NULLs are equal.
 func (key Key) Compare(a *vector.Vector, i int, b *vector.Vector, j int) int {
 	if aNull, bNull := a.IsNull(i), b.IsNull(j); aNull || bNull {
-		switch {
-		case aNull == bNull:
+		switch aNull {
+		case bNull:
 			return 0
-		case aNull == key.NullsLast:
+		case key.NullsLast:
 			return 1
 		}
 		return -1
