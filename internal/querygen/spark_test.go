@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/internal/backend"
 	"github.com/aqebench/aqebench/internal/sparkconnect"
 	"github.com/aqebench/aqebench/internal/terminal"
@@ -45,6 +46,8 @@ func TestRowsAreSparks(t *testing.T) {
 		require.NoError(t, err)
 		// Spark takes longer over a new session than over a query, so a case's queries share the first one's settings.
 		config := s.Queries[0].OnSpark
+		// Without local reads this engine splits broadcast joins, which Spark does only from 4.2.
+		delete(config.Settings, conf.LocalRead.Key)
 		session, err := spark.Open(t.Context(), config.Settings)
 		require.NoError(t, err)
 		_, err = backend.Last(t.Context(), session, strings.Join(s.setup(s.Queries...), ";"), backend.Options{})
