@@ -215,7 +215,7 @@ func inTest(p *program, call *Expr) *test {
 		return setTest(x, items, func(v types.Value) int64 { return vector.DoubleKey(v.Int) }, func(row int) int64 { return vector.DoubleKey(x.Slots[row]) })
 	case t.IsWide():
 		return setTest(x, items, func(v types.Value) decimal.Int { return decimal.Int{Hi: v.High, Lo: uint64(v.Int)} },
-			func(row int) decimal.Int { return x.Vector.Decimal(row) })
+			func(row int) decimal.Int { return x.Decimal(row) })
 	}
 	if t := bitmapTest(x, items); t != nil {
 		return t

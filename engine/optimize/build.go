@@ -67,10 +67,12 @@ func redefineAll(columns, values []*expr.Expr) []*expr.Expr {
 }
 
 // inline rewrites the items of upper to read the input of lower.
-func inline(upper, lower []*expr.Expr) []*expr.Expr {
-	substitute := substitution(lower)
-	return expr.Map(upper, func(item *expr.Expr) *expr.Expr {
-		if e := substitute(item.Unaliased()); e != item.Unaliased() {
+func inline(upper, lower []*expr.Expr) []*expr.Expr { return mapItems(upper, substitution(lower)) }
+
+// mapItems applies f to what each item computes, and keeps its id and name.
+func mapItems(list []*expr.Expr, f func(*expr.Expr) *expr.Expr) []*expr.Expr {
+	return expr.Map(list, func(item *expr.Expr) *expr.Expr {
+		if e := f(item.Unaliased()); e != item.Unaliased() {
 			return redefine(item, e)
 		}
 		return item
@@ -107,21 +109,13 @@ func replaceColumns(whole *expr.Expr, by map[expr.ID]*expr.Expr) *expr.Expr {
 
 // mapComputed applies f to what each expression of n computes, and keeps the ids of n's output.
 func mapComputed(n *plan.Node, f func(*expr.Expr) *expr.Expr) *plan.Node {
-	items := func(list []*expr.Expr) []*expr.Expr {
-		return expr.Map(list, func(item *expr.Expr) *expr.Expr {
-			if e := f(item.Unaliased()); e != item.Unaliased() {
-				return redefine(item, e)
-			}
-			return item
-		})
-	}
 	switch op := n.Op.(type) {
 	case *plan.Project:
-		if list := items(op.List); !slices.Equal(list, op.List) {
+		if list := mapItems(op.List, f); !slices.Equal(list, op.List) {
 			return n.WithOp(&plan.Project{List: list})
 		}
 	case *plan.Aggregate:
-		if keys, list := expr.Map(op.Keys, f), items(op.List); !slices.Equal(keys, op.Keys) || !slices.Equal(list, op.List) {
+		if keys, list := expr.Map(op.Keys, f), mapItems(op.List, f); !slices.Equal(keys, op.Keys) || !slices.Equal(list, op.List) {
 			return n.WithOp(&plan.Aggregate{Keys: keys, List: list})
 		}
 	case *plan.Explode:

@@ -157,15 +157,12 @@ func padded(join, side *plan.Node) *plan.Node {
 		return join // only a join can read a broadcast
 	}
 	own := side.Columns()
-	return plan.Projected(
-
-		side, expr.Map(join.Output, func(column *expr.Expr) *expr.Expr {
-			if own.Has(column.ID) {
-				return column
-			}
-			return redefine(column, expr.NewNull(column.Type))
-		}))
-
+	return plan.Projected(side, expr.Map(join.Output, func(column *expr.Expr) *expr.Expr {
+		if own.Has(column.ID) {
+			return column
+		}
+		return redefine(column, expr.NewNull(column.Type))
+	}))
 }
 
 // metNullKey reports whether the list of a NOT IN turned out to hold a NULL, which no value is known to differ from.

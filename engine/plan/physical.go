@@ -132,7 +132,7 @@ type TopK struct {
 func (o *TopK) output([]*Node) []*expr.Expr { return expr.Refs(o.List) }
 func (o *TopK) mapped(m *mapper) Op         { return &TopK{o.N, o.Offset, m.order(o.Order), m.list(o.List)} }
 
-// CollectLimit, only ever the root, is a GlobalLimit that reads its input's partitions in order and stops when it has enough.
+// CollectLimit is a GlobalLimit at the root that reads its input's partitions in order and stops when it has enough.
 type CollectLimit struct {
 	passThrough
 	N, Offset int64

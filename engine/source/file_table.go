@@ -160,7 +160,7 @@ func chooseFormat(files []file, opts Options) (string, error) {
 func withFile[T any](f *file, read func(*os.File) (T, error)) (result T, err error) {
 	handle, err := f.open()
 	if err == nil {
-		defer handle.Close()
+		defer handle.Close() //nolint:errcheck // Only read.
 		result, err = read(handle)
 	}
 	return result, readError(f.path, err)

@@ -112,7 +112,7 @@ func TestWrittenParquetReadsBackHereAndInArrow(t *testing.T) {
 
 	handle, err := os.Open(path)
 	require.NoError(t, err)
-	defer handle.Close()
+	defer handle.Close() //nolint:errcheck // Only read.
 	viaArrow, err := pqarrow.ReadTable(t.Context(), handle, nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
 	require.NoError(t, err)
 	batches := array.NewTableReader(viaArrow, 0)

@@ -34,7 +34,7 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("[%s] %s (line %d, column %d)", e.Condition, e.Message, e.Line, e.Column)
 }
 
-// CatchPanic, when deferred, makes a fault of ours an error in *err, not the end of the user's program.
+// CatchPanic makes a fault of ours an error in *err, not the end of the user's program. Defer it.
 func CatchPanic(err *error) {
 	if fault := recover(); fault != nil {
 		*err = Errorf("INTERNAL_ERROR", "%v\n%s", fault, debug.Stack())

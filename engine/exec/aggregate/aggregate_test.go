@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -201,7 +200,7 @@ func TestEveryModeAgreesWithTheModel(t *testing.T) {
 			for _, batchRows := range []int{2, 300, 4096} {
 				o := Options{BatchRows: batchRows, SparkSizes: batchRows == 300, NewAccount: accounts.New}
 				got := vectortest.Collect(t, chain(t, table.Reader(batchRows), table.Columns, o, phases(table.Columns[:c.keys], calls, modes...)))
-				vectortest.RequireSame(t, want, got, fmt.Sprintf("%s %v %d", c.name, modes, batchRows))
+				vectortest.RequireSame(t, want, got, c.name, modes, batchRows)
 				require.Zero(t, accounts.Budget.Used())
 			}
 		}
@@ -216,7 +215,7 @@ func TestSpillingChangesNeitherRowsNorOrder(t *testing.T) {
 		for _, modes := range modeChains {
 			accounts := rowtest.NewAccounts(1 << 20)
 			o := Options{BatchRows: 100, SparkSizes: sparkSizes, MaySkip: true, NewAccount: accounts.New}
-			vectortest.RequireSame(t, want, vectortest.Collect(t, chain(t, table.Reader(100), table.Columns, o, phases(keys, calls, modes...))), fmt.Sprintf("%v %v", sparkSizes, modes))
+			vectortest.RequireSame(t, want, vectortest.Collect(t, chain(t, table.Reader(100), table.Columns, o, phases(keys, calls, modes...))), sparkSizes, modes)
 			require.Positive(t, accounts.Close())
 		}
 	}

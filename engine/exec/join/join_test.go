@@ -107,7 +107,7 @@ func TestEveryJoinAgreesWithTheModel(t *testing.T) {
 		everyJoin(func(joinType plan.JoinType, build plan.Side, conditional bool) {
 			for _, batchRows := range []int{1, 7, 4096} {
 				j := s.join(joinType, build, !strings.HasPrefix(name, "no keys"), conditional, batchRows)
-				vectortest.RequireSame(t, slices.Concat(s.model(j.Op)), vectortest.Collect(t, s.run(t, j, accounts)), fmt.Sprint(name, joinType, build, conditional, batchRows))
+				vectortest.RequireSame(t, slices.Concat(s.model(j.Op)), vectortest.Collect(t, s.run(t, j, accounts)), name, joinType, build, conditional, batchRows)
 				require.Zero(t, accounts.Budget.Used())
 			}
 		})
