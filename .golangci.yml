@@ -22,17 +22,17 @@ linters:
     depguard:
       rules:
         records-hold-no-engine:
-          files: ["**/results/**", "**/ci/**", "!$test"]
+          files: ["${config-path}/results/**", "${config-path}/ci/**", "!$test"]
           deny:
             - pkg: github.com/aqebench/aqebench/engine
             - pkg: github.com/aqebench/aqebench/aqe
         planning-never-executes:
-          files: ["**/engine/plan/**", "**/engine/sql/**", "**/engine/analyze/**", "**/engine/optimize/**", "**/engine/planner/**", "**/aqe/**", "!$test"]
+          files: ["${config-path}/engine/plan/**", "${config-path}/engine/sql/**", "${config-path}/engine/analyze/**", "${config-path}/engine/optimize/**", "${config-path}/engine/planner/**", "${config-path}/aqe/**", "!$test"]
           deny:
             - pkg: github.com/aqebench/aqebench/engine/exec
             - pkg: github.com/aqebench/aqebench/engine/shuffle
         execution-never-plans:
-          files: ["**/engine/exec/**", "**/engine/shuffle/**", "**/engine/source/**", "**/engine/expr/**", "!$test"]
+          files: ["${config-path}/engine/exec/**", "${config-path}/engine/shuffle/**", "${config-path}/engine/source/**", "${config-path}/engine/expr/**", "!$test"]
           deny:
             - pkg: github.com/aqebench/aqebench/engine/sql
             - pkg: github.com/aqebench/aqebench/engine/analyze
@@ -40,14 +40,14 @@ linters:
             - pkg: github.com/aqebench/aqebench/engine/planner
             - pkg: github.com/aqebench/aqebench/aqe$
         engine-knows-no-workload:
-          files: ["**/engine/**", "**/aqe/**", "!$test"]
+          files: ["${config-path}/engine/**", "${config-path}/aqe/**", "!$test"]
           deny:
             - pkg: github.com/aqebench/aqebench/ci
             - pkg: github.com/aqebench/aqebench/results/report
             - pkg: github.com/aqebench/aqebench/tpch
             - pkg: github.com/aqebench/aqebench/skewgen
         libraries-know-no-harness:
-          files: ["**/engine/**", "**/aqe/**", "**/results/**", "**/ci/**", "**/skewgen/**", "**/tpch/**", "!$test"]
+          files: ["${config-path}/engine/**", "${config-path}/aqe/**", "${config-path}/results/**", "${config-path}/ci/**", "${config-path}/skewgen/**", "${config-path}/tpch/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/aqebench/aqebench/internal/replace
