@@ -21,7 +21,7 @@ import (
 
 func goesBeyondSpark(s *conf.Settings) bool {
 	switches := []conf.Setting[bool]{conf.SmallSideFirst, conf.ReorderJoins, conf.RuntimeFilters, conf.HashJoins, conf.ChoosePartitions, conf.SpreadJoins,
-		conf.HashAggregates, conf.AggregateBeforeExpand, conf.LongerAggregates, conf.LimitDistinct, conf.WindowAsJoin}
+		conf.HashAggregates, conf.AggregateBeforeExpand, conf.LongerAggregates, conf.LimitDistinct, conf.WindowAsJoin, conf.SpreadSets}
 	return slices.ContainsFunc(switches, func(on conf.Setting[bool]) bool { return on.Get(s) })
 }
 

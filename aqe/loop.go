@@ -40,6 +40,9 @@ func (q *Query) newLoop(number int, logical *plan.Node, exchange *plan.Broadcast
 	if conf.WindowAsJoin.Get(q.Settings) && l.rows != nil {
 		logical = logical.RewriteDown(l.windowAsJoin)
 	}
+	if conf.SpreadSets.Get(q.Settings) {
+		logical = logical.RewriteUp(l.spreadSets)
+	}
 	if conf.AnswerFromFooters.Get(q.Settings) {
 		logical = logical.RewriteUp(l.answerFromFooters)
 	}

@@ -34,6 +34,7 @@ const (
 	aggregateBeforeExpand = "AggregateBeforeExpand"
 	longerAggregates      = "LongerAggregates"
 	windowAsJoin          = "WindowAsJoin"
+	spreadSets            = "SpreadLargeSets"
 	limitDistincts        = "LimitDistinct"
 	answerFromFooters     = "AnswerFromFooters"
 )
@@ -86,6 +87,7 @@ func Rules() []Rule {
 		{aggregateBeforeExpand, "Aggregates the rows of grouping sets once, and copies only their groups.", off(conf.AggregateBeforeExpand.Key), true},
 		{longerAggregates, "Runs a partial aggregate in fewer tasks when that lets it merge many more rows.", off(conf.LongerAggregates.Key), true},
 		{windowAsJoin, "Groups a table and joins the groups back, instead of sorting it for aggregates over whole partitions.", off(conf.WindowAsJoin.Key), true},
+		{spreadSets, "Removes the duplicates of a large collect_set in all tasks, so that a hot key's own task only joins lists.", off(conf.SpreadSets.Key), true},
 		{limitDistincts, "Stops each task of a DISTINCT under a LIMIT once it has found enough rows.", off(conf.LimitDistinct.Key), true},
 		{answerFromFooters, "Takes a whole table's counts, minima and maxima from its Parquet footers.", off(conf.AnswerFromFooters.Key), true},
 	}

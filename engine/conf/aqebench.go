@@ -25,6 +25,7 @@ var (
 	AnswerFromFooters      = define(ours+"answerFromFooters", "false", parseBool, "Take the counts, minima and maxima of a whole table from its Parquet footers where they are exact.")
 	TopThreshold           = define(ours+"topThreshold", "false", parseBool, "Have the scan under ORDER BY with LIMIT drop the rows and row groups that can no longer be among the first.")
 	RangeJoins             = define(ours+"rangeJoins", "false", parseBool, "Sort the broadcast side of a join that has only inequalities, and search it instead of trying every row.")
+	SpreadSets             = define(ours+"spreadLargeSets", "false", parseBool, "Plan collect_set of a column with many values as collect_list(DISTINCT ...), which shuffles on the value too.")
 	LimitDistinct          = define(ours+"limitDistinct", "false", parseBool, "Stop each task of a DISTINCT under a LIMIT once it has found enough rows.")
 	KeyedDomains           = define(ours+"keyedDomains", "false", parseBool, "Join a subquery that is correlated by an inequality to its outer values by its equalities too, instead of pairing all.")
 	WindowAsJoin           = define(ours+"windowAsJoin", "false", parseBool, "Compute a window's aggregates over long, whole partitions by grouping the table and joining the groups back.")

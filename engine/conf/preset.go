@@ -32,6 +32,7 @@ var presets = map[string]map[string]string{
 		AnswerFromFooters.Key:      "true",
 		TopThreshold.Key:           "true",
 		RangeJoins.Key:             "true",
+		SpreadSets.Key:             "true",
 		LimitDistinct.Key:          "true",
 		KeyedDomains.Key:           "true",
 		WindowAsJoin.Key:           "true",
