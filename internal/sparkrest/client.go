@@ -25,6 +25,9 @@ var errNotFound = errors.New("404 Not Found")
 // droppedStagePatience bounds the wait for stages that a re-plan dropped. Spark lets them run, and they would slow the next query.
 const droppedStagePatience = 5 * time.Minute
 
+// metricsPatience is how long an ended execution may take to show metrics that it perhaps does not have.
+const metricsPatience = 300 * time.Millisecond
+
 // Client reads one application's status. It is safe for concurrent use.
 type Client struct {
 	// Version is Spark's.
@@ -134,9 +137,15 @@ func (c *Client) Execution(ctx context.Context, s Statement) (execution *sparkru
 // awaitEnd reads an execution again until the UI has heard all of it.
 // Its status does not tell: COMPLETED says only that no job is running, which is also true between two jobs.
 // Metrics do, since they are added up in the background once the execution has ended.
+// A plan that AQE found empty may have none, and then the sign is a duration that has stopped growing.
 func (c *Client) awaitEnd(ctx context.Context, data *executionData) (*executionData, error) {
+	duration, grew := data.Duration, time.Now()
 	for start := time.Now(); len(data.jobs()) > 0; {
-		measured := slices.ContainsFunc(data.Nodes, func(n nodeData) bool { return len(n.Metrics) > 0 })
+		if data.Duration != duration {
+			duration, grew = data.Duration, time.Now()
+		}
+		measured := slices.ContainsFunc(data.Nodes, func(n nodeData) bool { return len(n.Metrics) > 0 }) ||
+			time.Since(grew) > metricsPatience && strings.Contains(data.PlanDescription, "EmptyRelation")
 		waited := time.Since(start)
 		if measured && (len(data.RunningJobIDs) == 0 || waited > droppedStagePatience) {
 			break

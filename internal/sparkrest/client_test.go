@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -132,6 +133,11 @@ func TestWaitsForAUIThatLags(t *testing.T) {
 	execution, _, err := client.Execution(t.Context(), u.statement)
 	require.NoError(t, err)
 	assert.Contains(t, execution.FinalPlan, "BroadcastHashJoin")
+
+	u.earlier = slices.Repeat([]string{`{"id": 7, "successJobIds": [4], "planDescription": "== Physical Plan ==\nEmptyRelation"}`}, 100)
+	execution, _, err = client.Execution(t.Context(), u.statement)
+	require.NoError(t, err)
+	assert.Equal(t, "EmptyRelation", execution.FinalPlan, "a plan without metrics ends too")
 
 	u.earlier, client.Patience = []string{betweenJobs, betweenJobs}, 0
 	_, _, err = client.Execution(t.Context(), u.statement)

@@ -1,8 +1,6 @@
 package grace
 
 import (
-	"math"
-
 	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -12,7 +10,7 @@ import (
 const frameRows = 512
 
 // Interleave runs an operator on each partition in turn and returns all their rows, ordered by a number that it then drops.
-// The operator gives the columns and then that number, which never falls and is NULL for rows that may come last in any order.
+// The operator gives the columns and then that number, which never falls.
 func Interleave(file *memory.File, columns []types.Type, batchRows int, open func(partition int) (vector.Reader, error)) (vector.Reader, error) {
 	r := &interleaver{batchRows: batchRows, staged: vector.NewBatch(columns), buffers: make([]vector.Buffer, len(columns))}
 	for c := range r.buffers {
@@ -58,10 +56,7 @@ type source struct {
 }
 
 func (s *source) look() {
-	numbers := s.batch.Columns[len(s.batch.Columns)-1]
-	if s.number = numbers.Slots[s.at]; numbers.IsNull(s.at) {
-		s.number = math.MaxInt64
-	}
+	s.number = s.batch.Columns[len(s.batch.Columns)-1].Slots[s.at]
 }
 
 type interleaver struct {

@@ -114,7 +114,7 @@ func TestEveryJoinAgreesWithTheModel(t *testing.T) {
 	}
 }
 
-func TestSpillingKeepsTheStreamedOrder(t *testing.T) {
+func TestSpillingKeepsTheOrder(t *testing.T) {
 	s := randomSides(900, 800, rowtest.Integers(600, 1<<40).OrNull(50))
 	everyJoin(func(joinType plan.JoinType, build plan.Side, conditional bool) {
 		accounts, what := rowtest.NewAccounts(40<<10), fmt.Sprint(joinType, build, conditional)
@@ -122,21 +122,8 @@ func TestSpillingKeepsTheStreamedOrder(t *testing.T) {
 		got := vectortest.Collect(t, s.run(t, j, accounts))
 		require.Positive(t, accounts.Close(), what)
 		inOrder, remainder := s.model(j.Op)
-		slices.SortFunc(remainder, compareRows(j))
-		slices.SortFunc(got[min(len(got), len(inOrder)):], compareRows(j))
 		vectortest.RequireSame(t, slices.Concat(inOrder, remainder), got, what)
 	})
-}
-
-func compareRows(j *Join) func(a, b rowtest.Row) int {
-	return func(a, b rowtest.Row) int {
-		for c, column := range j.Output {
-			if order := types.Compare(column.Type, a[c], b[c]); order != 0 {
-				return order
-			}
-		}
-		return 0
-	}
 }
 
 func TestOneKeyThatDoesNotFitNamesTheOperator(t *testing.T) {

@@ -118,6 +118,9 @@ func (p *partition) spill(collected *memory.Rows) error {
 		if part.streamed, part.held = streamed.Runs[i].Reader(), held.Runs[i].Reader(); held.Runs[i].Rows() == total {
 			part.level = grace.MaxLevel + 1 // one key, which no hash will split
 		}
+		if p.HasRemainder() {
+			return &remainderLast{Reader: part}, nil
+		}
 		return part, nil
 	})
 	p.outputs = append(p.outputs, output)
@@ -156,7 +159,8 @@ func (p *partition) split(file *memory.File, columns, keys []*expr.Expr, collect
 	return nil, p.ctx.Err()
 }
 
-// numbered returns the join for split inputs, which have one more column. It gives the streamed side's too.
+// numbered returns the join for split inputs, which have one more column. It gives the streamed side's too,
+// and after that the held side's if there is a remainder.
 func (j *Join) numbered() *Join {
 	var last expr.ID
 	for _, column := range slices.Concat(j.Streamed, j.Held, j.Output) {
@@ -165,5 +169,34 @@ func (j *Join) numbered() *Join {
 	with := func(columns []*expr.Expr, id expr.ID) []*expr.Expr {
 		return append(slices.Clone(columns), expr.NewColumn(id, "", types.Of(types.BigInt), true))
 	}
-	return &Join{j.Op, with(j.Streamed, last+1), with(j.Held, last+2), with(j.Output, last+1), j.Env, j.BatchRows}
+	output := with(j.Output, last+1)
+	if j.HasRemainder() {
+		output = with(output, last+2)
+	}
+	return &Join{j.Op, with(j.Streamed, last+1), with(j.Held, last+2), output, j.Env, j.BatchRows}
+}
+
+// remainderLast makes one number of a numbered join's two, so that the remainder comes last and in the held side's order,
+// as it does in memory. The order counts in a shuffle's compressed size.
+type remainderLast struct {
+	vector.Reader
+	numbers vector.Buffer
+	out     vector.Batch
+}
+
+func (r *remainderLast) Next() (*vector.Batch, error) {
+	b, err := r.Reader.Next()
+	if b == nil || err != nil {
+		return nil, err
+	}
+	const afterStreamed = 1 << 62
+	width := len(b.Columns) - 2
+	streamed, held, numbers := b.Columns[width], b.Columns[width+1], r.numbers.Reset(types.Of(types.BigInt), b.Rows)
+	for row := range b.Rows {
+		if numbers.Slots[row] = streamed.Slots[row]; streamed.IsNull(row) {
+			numbers.Slots[row] = afterStreamed + held.Slots[row]
+		}
+	}
+	r.out = vector.Batch{Columns: append(append(r.out.Columns[:0], b.Columns[:width]...), numbers), Rows: b.Rows}
+	return &r.out, nil
 }
