@@ -60,7 +60,11 @@ func (l *loop) attempt(input, current *plan.Node, s *conf.Settings) *attempt {
 	})
 	a.physical, a.decisions = physical, append(a.decisions, custom...)
 	if conf.HashJoins.Get(s) && conf.CostEvaluator.Get(s) == "" {
-		return a // a shuffle is then only ever added because a side does not fit in memory
+		// A shuffle is then worth adding, since a side does not fit in memory. One over another could be added for ever.
+		if reshuffles(a.physical) > reshuffles(current) {
+			a.refusal = "the new plan would shuffle rows again that were shuffled for it"
+		}
+		return a
 	}
 	if cost, old := l.cost(a.physical, s), l.cost(current, s); cost > old && conf.CostEvaluator.Get(s) != "" {
 		a.refusal = fmt.Sprintf("%s prices the new plan at %d, above the current one's %d", conf.CostEvaluator.Get(s), cost, old)
@@ -68,6 +72,18 @@ func (l *loop) attempt(input, current *plan.Node, s *conf.Settings) *attempt {
 		a.refusal = "the new plan would need another shuffle"
 	}
 	return a
+}
+
+// reshuffles counts the shuffles that stand directly on a stage which the planner itself had shuffled.
+func reshuffles(physical *plan.Node) (count int) {
+	physical.Walk(func(n *plan.Node) {
+		if plan.Is[*plan.Shuffle](n) {
+			if input, ok := shuffleInputOf(n.Child()); ok && shuffleOf(input.stage).Origin == plan.EnsureRequirements {
+				count++
+			}
+		}
+	})
+	return count
 }
 
 func (l *loop) prepare(physical *plan.Node, s *conf.Settings) *plan.Node {
