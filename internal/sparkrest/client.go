@@ -141,6 +141,9 @@ func (c *Client) Execution(ctx context.Context, s Statement) (execution *sparkru
 func (c *Client) awaitEnd(ctx context.Context, data *executionData) (*executionData, error) {
 	duration, grew := data.Duration, time.Now()
 	for start := time.Now(); len(data.jobs()) > 0; {
+		if data.PlanDescription == "" {
+			return nil, fmt.Errorf("the UI has lost the plan of execution %d", data.ID)
+		}
 		if data.Duration != duration {
 			duration, grew = data.Duration, time.Now()
 		}

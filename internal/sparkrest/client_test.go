@@ -139,6 +139,10 @@ func TestWaitsForAUIThatLags(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "EmptyRelation", execution.FinalPlan, "a plan without metrics ends too")
 
+	u.earlier = []string{`{"id": 7, "successJobIds": [4], "planDescription": ""}`}
+	_, _, err = client.Execution(t.Context(), u.statement)
+	require.ErrorContains(t, err, "lost the plan")
+
 	u.earlier, client.Patience = []string{betweenJobs, betweenJobs}, 0
 	_, _, err = client.Execution(t.Context(), u.statement)
 	assert.ErrorContains(t, err, "has not heard of the end")
