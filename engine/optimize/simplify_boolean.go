@@ -97,10 +97,23 @@ func (*optimizer) pushNot(e *expr.Expr) *expr.Expr {
 // asCondition simplifies an expression of which it only matters whether it is true.
 func asCondition(cond *expr.Expr) *expr.Expr {
 	switch cond = nullSafeEquality(cond); {
-	case isNullLiteral(cond):
+	case isNeverTrue(cond):
 		return expr.NewBool(false)
 	case cond.Is(expr.And), cond.Is(expr.Or):
 		return cond.MapArgs(asCondition)
 	}
 	return cond
+}
+
+// isNeverTrue knows NULL, x NOT IN (..., NULL), and a column that is to differ from itself.
+func isNeverTrue(cond *expr.Expr) bool {
+	withItself := func(e *expr.Expr) bool { return e.Args[0].Kind == expr.Column && e.Args[0].Same(e.Args[1]) }
+	switch {
+	case cond.Is(expr.Not):
+		inner := cond.Args[0]
+		return inner.Is(expr.In) && slices.ContainsFunc(inner.Args[1:], isNullLiteral) || inner.Is(expr.Equal) && withItself(inner)
+	case cond.Is(expr.Less), cond.Is(expr.Greater):
+		return withItself(cond)
+	}
+	return isNullLiteral(cond)
 }
