@@ -60,9 +60,9 @@ func (l *loop) attempt(input, current *plan.Node, s *conf.Settings) *attempt {
 	})
 	a.physical, a.decisions = physical, append(a.decisions, custom...)
 	if conf.HashJoins.Get(s) && conf.CostEvaluator.Get(s) == "" {
-		// A shuffle is then worth adding, since a side does not fit in memory. One over another could be added for ever.
-		if reshuffles(a.physical) > reshuffles(current) {
-			a.refusal = "the new plan would shuffle rows again that were shuffled for it"
+		// A shuffle is then worth adding, since a side does not fit in memory. But plans that take turns could move the same rows for ever.
+		if repeatedMoves(a.physical) > repeatedMoves(current) {
+			a.refusal = "the new plan would move rows again that were only just moved"
 		}
 		return a
 	}
@@ -74,16 +74,32 @@ func (l *loop) attempt(input, current *plan.Node, s *conf.Settings) *attempt {
 	return a
 }
 
-// reshuffles counts the shuffles that stand directly on a stage which the planner itself had shuffled.
-func reshuffles(physical *plan.Node) (count int) {
+// repeatedMoves counts the exchanges that only move a stage's rows once more: a shuffle of what the planner has shuffled,
+// or any exchange of a stage that itself only moved another's.
+func repeatedMoves(physical *plan.Node) (count int) {
 	physical.Walk(func(n *plan.Node) {
-		if plan.Is[*plan.Shuffle](n) {
-			if input, ok := shuffleInputOf(n.Child()); ok && shuffleOf(input.stage).Origin == plan.EnsureRequirements {
-				count++
-			}
+		input := movedStage(n)
+		if input == nil {
+			return
+		}
+		shuffle, shuffled := plan.As[*plan.Shuffle](input.Plan)
+		if movedStage(input.Plan) != nil || shuffled && shuffle.Origin == plan.EnsureRequirements && plan.Is[*plan.Shuffle](n) {
+			count++
 		}
 	})
 	return count
+}
+
+// movedStage returns the stage that n takes its rows from, if n is an exchange and nothing else stands between. Otherwise it returns nil.
+func movedStage(n *plan.Node) *plan.Stage {
+	if !plan.IsExchange(n) {
+		return nil
+	}
+	for n = n.Child(); plan.Is[*plan.ShuffleRead](n); {
+		n = n.Child()
+	}
+	stage, _ := plan.As[*plan.Stage](n)
+	return stage
 }
 
 func (l *loop) prepare(physical *plan.Node, s *conf.Settings) *plan.Node {
