@@ -14,6 +14,7 @@ import (
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/optimize"
 	"github.com/aqebench/aqebench/engine/plan"
+	"github.com/aqebench/aqebench/engine/source"
 	"github.com/aqebench/aqebench/engine/sql"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/results"
@@ -103,6 +104,7 @@ func (r *request) attempt(ctx context.Context, optimized *plan.Node, columns []*
 	runner := exec.NewRunner(exec.Options{Settings: r.options.Settings, Env: r.options.Env, Threads: r.session.threads, Memory: r.session.memory, Start: r.start})
 	defer runner.Close()
 	r.ran = true
+	r.session.warnOfScans(optimized)
 	output, err := query.Run(ctx, runner)
 	if err != nil {
 		return nil, err
@@ -111,6 +113,17 @@ func (r *request) attempt(ctx context.Context, optimized *plan.Node, columns []*
 	result.run, result.Query = query, query.Record()
 	result.Query.Planning = planning
 	return result, nil
+}
+
+// warnOfScans reports what is in doubt about the columns that a plan reads.
+func (s *Session) warnOfScans(root *plan.Node) {
+	eachLeaf(root, func(leaf *plan.Node) {
+		if scan, ok := plan.As[*plan.Scan](leaf); ok {
+			for _, warning := range source.Warnings(scan.Table, scan.Fields) {
+				s.warnOnce(warning)
+			}
+		}
+	})
 }
 
 // settlePartitions replaces a partition count of auto by one for each preshufflePartitionSizeInBytes of the query's inputs,

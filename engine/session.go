@@ -27,7 +27,7 @@ type Options struct {
 	Threads int
 	// MemoryLimit is the bytes that operators may hold before they spill; 0 takes it from the machine or its container.
 	MemoryLimit int64
-	// Warn, if set, hears of Spark settings that were accepted but mean nothing here.
+	// Warn, if set, hears of Spark settings that were accepted but mean nothing here, and of CSV values that could be read in two ways.
 	Warn func(message string)
 }
 

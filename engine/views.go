@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"github.com/aqebench/aqebench/engine/analyze"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/source"
@@ -47,10 +50,22 @@ func fileOptions(def *sql.CreateView, options source.Options) (source.Options, e
 		return options, def.Errorf("UNABLE_TO_INFER_SCHEMA", "The view needs OPTIONS (path '...').")
 	}
 	for _, key := range slices.Sorted(maps.Keys(def.Options)) {
-		switch value := def.Options[key]; {
-		case key == "path" || key == "inferschema" && strings.EqualFold(value, "true"):
-		case key == "header" && (strings.EqualFold(value, "true") || strings.EqualFold(value, "false")):
-			options.CSV.NoHeader = strings.EqualFold(value, "false")
+		value := def.Options[key]
+		isFalse := strings.EqualFold(value, "false")
+		switch isFlag := isFalse || strings.EqualFold(value, "true"); {
+		case key == "path":
+		case key == "inferschema" && isFlag:
+			options.CSV.NoInference = isFalse
+		case key == "header" && isFlag:
+			options.CSV.NoHeader = isFalse
+		case key == "nullvalue":
+			options.CSV.Null = value
+		case key == "dateformat":
+			options.CSV.DateFormat = value
+		case key == "timestampformat":
+			options.CSV.TimestampFormat = value
+		case key == "locale" && decimalMark(value) != 0:
+			options.CSV.DecimalMark = decimalMark(value)
 		case (key == "sep" || key == "delimiter") && len(value) == 1:
 			options.CSV.Separator = value[0]
 		default:
@@ -68,6 +83,15 @@ func fileOptions(def *sql.CreateView, options source.Options) (source.Options, e
 		options.CSV.Schema = append(options.CSV.Schema, types.Field{Name: column.Name, Type: t, Nullable: true})
 	}
 	return options, nil
+}
+
+// decimalMark returns that of a locale such as de-DE, or 0 unless it is a point or a comma.
+func decimalMark(locale string) byte {
+	tag, err := language.Parse(locale)
+	if number := message.NewPrinter(tag).Sprint(1.5); err == nil && (number == "1.5" || number == "1,5") {
+		return number[1]
+	}
+	return 0
 }
 
 func (s *Session) dropView(drop *sql.DropView) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/aqebench/aqebench/engine"
 	"github.com/aqebench/aqebench/internal/backend"
 )
 
@@ -25,4 +26,24 @@ func TestAViewOfACSVFileFollowsItsOptions(t *testing.T) {
 	run(t, session, create("FALSE"))
 	_, rows := run(t, session, "SELECT sum(id), sum(price) FROM sales")
 	assert.Equal(t, []string{"3", "6.50"}, rows)
+}
+
+func TestAQueryIsWarnedOfTheDoubtfulColumnsThatItReads(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "sales.csv")
+	require.NoError(t, os.WriteFile(path, []byte("id,day,amount\n1,01/02/2024,\"1,250\"\n2,-,-\n"), 0o666))
+	var warnings []string
+	session, err := engine.Open(engine.Options{Warn: func(message string) { warnings = append(warnings, message) }})
+	require.NoError(t, err)
+	query := func(columns, options string) []string {
+		run(t, session, fmt.Sprintf("CREATE OR REPLACE TEMP VIEW sales USING csv OPTIONS (path %s, nullValue '-', %s)", backend.QuoteString(path), options))
+		_, rows := run(t, session, "SELECT "+columns+" FROM sales WHERE id = 1")
+		return rows
+	}
+	assert.Equal(t, []string{"2024-02-01", "1.25"}, query("day, amount", "dateFormat 'dd/MM/yyyy', locale 'de-DE'"))
+	assert.Equal(t, []string{"1250"}, query("amount", "locale 'en-US'"))
+	assert.Equal(t, []string{"01/02/2024", "1,250"}, query("day, amount", "inferSchema 'false'"))
+	assert.Empty(t, warnings)
+	assert.Equal(t, []string{"01/02/2024"}, query("day", "inferSchema 'true'"))
+	require.Len(t, warnings, 1)
+	assert.Contains(t, warnings[0], path+`: line 2: "01/02/2024" may have the day or the month first`)
 }

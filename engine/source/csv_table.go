@@ -3,15 +3,11 @@ package source
 import (
 	"cmp"
 	"errors"
-	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/aqebench/aqebench/engine/source/internal/csv"
 	"github.com/aqebench/aqebench/engine/source/internal/text"
@@ -40,8 +36,14 @@ type csvStorage struct {
 	// names are those of the first file's columns, and positions says which of them each field is.
 	names     []string
 	positions []int
-	// guesses are for each of names, unless the user gave the types.
-	guesses   []text.Guess
+	// header is the first file's, and dropRepeats says that a row like it cannot be data.
+	header      []string
+	dropRepeats bool
+	spellings   []*text.Spelling
+	// readings are for each of names.
+	readings []text.Reading
+	// warnings holds those about a position of names, and at -1 those about rows.
+	warnings  map[int][]string
 	multiline bool
 	rows      int64
 	bytes     int64
@@ -54,7 +56,7 @@ type csvStorage struct {
 func isGzipped(f *file) bool { return strings.HasSuffix(strings.ToLower(f.path), ".gz") }
 
 func readLayout(handle *os.File, f *file, opts CSVOptions) (csv.File, *csv.Layout, error) {
-	content, hints := csv.File{ReaderAt: handle, Gzipped: isGzipped(f)}, csv.Hints{Separator: opts.Separator, NoHeader: hasNoHeader(f, opts)}
+	content, hints := csv.File{ReaderAt: handle, Gzipped: isGzipped(f)}, csv.Hints{Separator: opts.Separator, NoHeader: hasNoHeader(f, opts), Null: opts.Null}
 	if isDbgen(f) {
 		hints.Separator = cmp.Or(hints.Separator, '|')
 	}
@@ -74,20 +76,23 @@ func hasNoHeader(f *file, opts CSVOptions) bool { return opts.NoHeader || isDbge
 
 // describeCSV takes the table's columns from its first file, and their types from the values in all.
 func describeCSV(t *fileTable, inFolders func(column string) bool) (storage, error) {
-	s := &csvStorage{}
-	guesses, err := s.survey(t, t.options.surveyAll || t.bytes <= fullSurveyBytes)
-	unsure := t.options.CSV.Schema == nil && slices.ContainsFunc(guesses, func(g text.Guess) bool { return g.IsEmpty() })
-	if !s.surveyed && (err != nil || unsure) && !t.options.surveyAll {
-		guesses, err = s.survey(t, true)
+	opts := t.options.CSV
+	spellings, err := text.Customs{DateFormat: opts.DateFormat, TimestampFormat: opts.TimestampFormat, DecimalMark: opts.DecimalMark}.Spellings()
+	if err != nil {
+		return nil, types.Errorf("INVALID_DATETIME_PATTERN", "%v", err)
+	}
+	s := &csvStorage{spellings: spellings}
+	err = s.survey(t, t.options.surveyAll || t.bytes <= fullSurveyBytes)
+	if !s.surveyed && (err != nil || slices.ContainsFunc(s.readings, func(r text.Reading) bool { return r.Unsettled })) {
+		err = s.survey(t, true)
 	}
 	if err != nil {
 		return nil, err
 	}
-	fields := t.options.CSV.Schema
+	fields := opts.Schema
 	if fields == nil {
-		s.guesses = guesses
 		for i, name := range s.names {
-			fields = append(fields, types.Field{Name: name, Type: guesses[i].Type()})
+			fields = append(fields, types.Field{Name: name, Type: s.readings[i].Type})
 		}
 	}
 	if len(fields) == 0 {
@@ -102,88 +107,6 @@ func describeCSV(t *fileTable, inFolders func(column string) bool) (storage, err
 		}
 	}
 	return s, nil
-}
-
-// fileSurvey is what was seen of one file, or of a part.
-type fileSurvey struct {
-	csv.Survey
-	names []string
-	// rows is an estimate for the whole file, or -1.
-	rows int64
-	err  error
-}
-
-// survey looks at all rows, or at samples, and returns a guess for each of s.names.
-func (s *csvStorage) survey(t *fileTable, all bool) ([]text.Guess, error) {
-	files, share := t.someFiles()
-	if all {
-		files, share = t.everyFile(), 1
-	}
-	surveys := make([]fileSurvey, len(files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range files {
-		group.Go(func() error {
-			f, survey := &t.files[files[i]], &surveys[i]
-			survey.rows, survey.err = withFile(f, func(handle *os.File) (int64, error) { return survey.read(handle, f, t.options.CSV, all, len(files)) })
-			return nil // the first file's error counts, not the fastest's
-		})
-	}
-	_ = group.Wait()
-	s.names, s.rows, s.bytes, s.multiline = nil, 0, t.bytes, false
-	if all {
-		s.surveyed = true
-	}
-	var guesses []text.Guess
-	for i, survey := range surveys {
-		if survey.err != nil {
-			return nil, survey.err
-		}
-		if s.names == nil {
-			s.names, guesses = survey.names, make([]text.Guess, len(survey.names))
-		}
-		f := &t.files[files[i]]
-		positions, err := s.match(survey.names, f, t.options.CSV)
-		if err != nil {
-			return nil, readError(f.path, err)
-		}
-		for column, position := range positions {
-			if position >= 0 && column < len(guesses) {
-				guesses[column].Merge(survey.Guesses[position])
-			}
-		}
-		s.rows, s.multiline = s.rows+survey.rows, s.multiline || survey.Multiline
-	}
-	s.rows = int64(float64(s.rows) / share)
-	return guesses, nil
-}
-
-// read returns the file's rows, or an estimate of them.
-func (s *fileSurvey) read(handle *os.File, f *file, opts CSVOptions, all bool, files int) (rows int64, err error) {
-	content, layout, err := readLayout(handle, f, opts)
-	if err != nil {
-		return 0, err
-	}
-	s.names = layout.Names
-	limit, size, places := int64(sampleBytes), f.size, int64(samplePlaces/files)
-	if all {
-		limit = math.MaxInt64
-	}
-	whole, err := s.Add(content, layout, csv.WholeFile, limit)
-	if whole || err != nil {
-		return s.Rows, err
-	}
-	if content.Gzipped {
-		const usualRatio = 3
-		size *= usualRatio
-	}
-	for place := int64(1); place <= places && !content.Gzipped && !s.Multiline; place++ {
-		end := size * place / places
-		if _, err := s.Add(content, layout, csv.Range{Start: max(0, end-sampleBytes), End: end}, math.MaxInt64); err != nil {
-			return 0, err
-		}
-	}
-	return int64(float64(s.Rows) * float64(size) / float64(s.Bytes)), nil
 }
 
 // match returns where each of the table's columns stands in a file with the given names, or -1.
@@ -249,8 +172,13 @@ func (s *csvScan) open(handle *os.File, p piece, _ skipper) (window.Reader, erro
 	wanted := make([]csv.Wanted, len(s.fields))
 	for i, field := range s.fields {
 		wanted[i] = csv.Wanted{Field: s.table.fields[field], Position: positions[s.positions[field]]}
-		wanted[i].DecimalComma = s.guesses != nil && s.guesses[s.positions[field]].HasDecimalCommas()
+		if position := s.positions[field]; position < len(s.readings) {
+			if wanted[i].Spelling = s.readings[position].Spelling; s.readings[position].Fix != "" {
+				wanted[i].Fix = "; " + s.readings[position].Fix
+			}
+		}
 	}
+	layout.DropRepeats = s.dropRepeats
 	span := csv.Range{Start: p.start, End: p.end}
 	if p.length() == f.size {
 		span = csv.WholeFile

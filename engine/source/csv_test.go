@@ -66,12 +66,6 @@ func TestCSVTypes(t *testing.T) {
 	}, lines(mustCollect(t, request(t, table))))
 }
 
-func TestACommaThatCouldMarkThousandsIsNotGuessed(t *testing.T) {
-	table := mustOpen(t, writeFile(t, filepath.Join(t.TempDir(), "t.csv"), "a;b;c;d\n1,000;1,5;1,5;1,000\n2,500;2.5;1,2,3;-0,25\n"))
-	assert.Equal(t, "a string, b string, c string, d double", schemaText(table))
-	assert.Equal(t, []string{"1,000|1,5|1,5|1.0", "2,500|2.5|1,2,3|-0.25"}, lines(mustCollect(t, request(t, table))))
-}
-
 func TestDbgenFile(t *testing.T) {
 	path := writeFile(t, filepath.Join(t.TempDir(), "t.tbl"), "1|a, b|9.995|\n2|c, d|-1|\n")
 	assert.Equal(t, "_c0 int, _c1 string, _c2 double", schemaText(mustOpen(t, path)))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/aqebench/aqebench/engine/source/internal/csv"
 	"github.com/aqebench/aqebench/engine/source/internal/parquet"
+	"github.com/aqebench/aqebench/engine/source/internal/text"
 	"github.com/aqebench/aqebench/engine/source/internal/window"
 	"github.com/aqebench/aqebench/engine/types"
 )
@@ -97,20 +98,24 @@ func TestChangedBytesNeverPanic(t *testing.T) {
 
 func FuzzCSV(f *testing.F) {
 	f.Add([]byte("Title\n\na,b,c\r\n1,\"x\"\"\ny\",2020-01-01 10:00:00.5+01:00\n2.5,\"\\\"z\",\n"), 0)
+	f.Add([]byte("a;b;c\n1.234,5;29 Feb 2024 1:05 PM;($5)\na;b;c\nTotal;;1\n"), 0)
 	f.Add([]byte("a;b\r1;true\r;\r"), 5)
 	f.Fuzz(func(t *testing.T, content []byte, start int) {
 		file := csv.File{ReaderAt: bytes.NewReader(content)}
 		layout, err := csv.ReadLayout(io.NewSectionReader(file, 0, int64(len(content))), csv.Hints{NoHeader: start%2 == 1})
-		var survey csv.Survey
+		spellings, _ := text.Customs{}.Spellings()
+		survey := csv.Survey{Spellings: spellings}
 		if err == nil {
 			_, err = survey.Add(file, layout, csv.WholeFile, 1)
 		}
 		if err != nil || start < 0 || start > len(content) {
 			return
 		}
+		_, _ = survey.CheckRows(file, layout, true)
 		var wanted []csv.Wanted
-		for i, guess := range survey.Guesses {
-			wanted = append(wanted, csv.Wanted{Field: types.Field{Type: guess.Type()}, Position: i})
+		for i, column := range survey.Columns {
+			reading := column.Reading(text.Setting{CommasLikely: true})
+			wanted = append(wanted, csv.Wanted{Field: types.Field{Type: reading.Type}, Position: i, Spelling: reading.Spelling})
 		}
 		r, err := csv.NewReader(file, layout, csv.Range{Start: int64(start), End: int64(start) + 30}, wanted, time.UTC)
 		require.NoError(t, err)

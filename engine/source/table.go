@@ -32,6 +32,14 @@ type CSVOptions struct {
 	NoHeader bool
 	// Schema gives the columns' names and types, in the file's order.
 	Schema []types.Field
+	// NoInference makes every column a string, unless there is a Schema.
+	NoInference bool
+	// Null is a text that stands for NULL, as an empty field does.
+	Null string
+	// DateFormat and TimestampFormat are datetime patterns of Spark's.
+	DateFormat, TimestampFormat string
+	// DecimalMark is a point or a comma.
+	DecimalMark byte
 }
 
 // description is what tables of all formats have in common.

@@ -15,6 +15,12 @@ type Layout struct {
 	dialect
 	// Names are those of the columns: from the header, or _c0, _c1 and so on. A file with no rows has none.
 	Names []string
+	// Header holds the header's own words, unless there is none.
+	Header []string
+	// DropRepeats has a row that repeats the Header skipped, as where files have been joined.
+	DropRepeats bool
+	// null is Hints.Null.
+	null string
 	// dataStart is where the first record after the header starts.
 	dataStart int64
 	// padded says that the header has a space after each separator, as a typed file does. The rows' are then no data either.
@@ -25,6 +31,8 @@ type Layout struct {
 type Hints struct {
 	Separator byte
 	NoHeader  bool
+	// Null stands for NULL, as an empty field does.
+	Null string
 }
 
 const (
@@ -143,7 +151,7 @@ func (r *reading) isTitle(i int) bool {
 }
 
 func (r *reading) layout(hints Hints) (*Layout, error) {
-	l := &Layout{dialect: r.dialect, dataStart: int64(r.offset)}
+	l := &Layout{dialect: r.dialect, dataStart: int64(r.offset), null: hints.Null}
 	if len(r.records) == 0 {
 		if int(r.at) < len(r.data) {
 			return nil, errors.New("its first row has a quote that is not closed at the end of its field")
@@ -174,6 +182,7 @@ func (r *reading) layout(hints Hints) (*Layout, error) {
 				return nil, errors.New("its header " + notUTF8)
 			}
 		}
+		l.Header = slices.Clone(l.Names)
 	}
 	nameColumns(l.Names)
 	return l, nil

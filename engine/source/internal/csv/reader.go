@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"bytes"
 	"time"
 
 	"github.com/aqebench/aqebench/engine/internal/simd"
@@ -16,8 +15,10 @@ type Wanted struct {
 	types.Field
 	// Position counts the file's columns from 0. A column that the file lacks has -1, and is all NULL.
 	Position int
-	// DecimalComma says that the column's numbers are written as 12,50.
-	DecimalComma bool
+	// Spelling is nil for the plain one.
+	Spelling *text.Spelling
+	// Fix ends the message about a value that cannot be read.
+	Fix string
 }
 
 // Reader is the window.Reader of a CSV file.
@@ -27,6 +28,8 @@ type Reader struct {
 	wanted  []Wanted
 	zone    *time.Location
 	padded  bool
+	null    string
+	plain   []byte
 	buffers []vector.Buffer
 	// The window is the records [first, first+size) of the count in the block.
 	first, size, count int
@@ -39,7 +42,7 @@ func NewReader(file File, layout *Layout, span Range, wanted []Wanted, zone *tim
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{records: source, wanted: wanted, zone: zone, padded: layout.padded, buffers: make([]vector.Buffer, len(wanted))}, nil
+	return &Reader{records: source, wanted: wanted, zone: zone, padded: layout.padded, null: layout.null, buffers: make([]vector.Buffer, len(wanted))}, nil
 }
 
 // Advance implements window.Reader.
@@ -59,6 +62,9 @@ func (r *Reader) Close() { r.close() }
 func (r *Reader) Read(column int, selection []int32) (*vector.Vector, error) {
 	wanted, out := r.wanted[column], &r.buffers[column]
 	fields := r.choose(wanted.Position, selection)
+	if r.null != "" {
+		r.emptyNulls(fields)
+	}
 	v := out.Reset(wanted.Type, len(fields))
 	if v.Type.IsBytes() {
 		v.Bytes = r.data
@@ -78,20 +84,22 @@ func (r *Reader) Read(column int, selection []int32) (*vector.Vector, error) {
 		}
 		return v, nil
 	}
-	if wanted.DecimalComma {
-		return v, r.parseWithCommas(wanted, fields, out)
-	}
 	if v.Type.IsWide() {
 		out.AddHighs()
 	}
-	for i := r.parsePlain(v, fields, 0); i < len(fields); i = r.parsePlain(v, fields, i+1) {
-		spelling := bytes.TrimSpace(r.data[fields[i].start:fields[i].end])
+	for i := 0; i < len(fields); i++ {
+		if wanted.Spelling == nil {
+			if i = r.parsePlain(v, fields, i); i == len(fields) {
+				break
+			}
+		}
+		written := r.value(fields[i])
 		var value types.Value
 		var ok bool
-		if len(spelling) == 0 {
+		if len(written) == 0 {
 			out.AddNulls()[i] = true
-		} else if value, ok = text.Parse(v.Type, spelling, r.zone); !ok {
-			return nil, r.errorAt(fields[i].start, "%.60q in column %s is not a valid %v", spelling, wanted.Name, v.Type)
+		} else if value, ok = r.parse(&wanted, written); !ok {
+			return nil, r.errorAt(fields[i].start, "%.60q in column %s is not a valid %v%s", written, wanted.Name, v.Type, wanted.Fix)
 		}
 		if v.Slots[i] = value.Int; v.Highs != nil {
 			v.Highs[i] = value.High
@@ -108,18 +116,22 @@ func (r *Reader) dropPadding(fields []field) {
 	}
 }
 
-func (r *Reader) parseWithCommas(wanted Wanted, fields []field, out *vector.Buffer) error {
+func (r *Reader) emptyNulls(fields []field) {
 	for i, f := range fields {
-		spelling := bytes.TrimSpace(r.data[f.start:f.end])
-		number, pointless := text.WithPoint(spelling)
-		value, ok := text.Float(number)
-		if out.Floats()[i] = value; len(spelling) == 0 {
-			out.AddNulls()[i] = true
-		} else if !ok || !pointless {
-			return r.errorAt(f.start, "%.60q in column %s is not a number with a decimal comma", spelling, wanted.Name)
+		if string(r.value(f)) == r.null {
+			fields[i].end = f.start
 		}
 	}
-	return nil
+}
+
+func (r *Reader) parse(wanted *Wanted, written []byte) (_ types.Value, ok bool) {
+	if wanted.Spelling != nil {
+		if r.plain, ok = wanted.Spelling.Plain(r.plain[:0], written); !ok {
+			return types.Value{}, false
+		}
+		written = r.plain
+	}
+	return text.Parse(wanted.Type, written, r.zone)
 }
 
 // choose returns one column's fields of the selected rows.
@@ -166,44 +178,4 @@ func (r *Reader) parsePlain(v *vector.Vector, fields []field, i int) int {
 		}
 	}
 	return i
-}
-
-// Survey is what some records say about a file.
-type Survey struct {
-	Guesses     []text.Guess
-	Rows, Bytes int64
-	// Multiline says that a field holds a newline.
-	Multiline bool
-}
-
-// Add looks at the records of a Range, or at those in about its first limit bytes.
-func (s *Survey) Add(file File, layout *Layout, span Range, limit int64) (whole bool, err error) {
-	r, err := newRecords(file, layout, span)
-	if err != nil {
-		return false, err
-	}
-	defer r.close()
-	if s.Guesses == nil {
-		s.Guesses = make([]text.Guess, r.width)
-	}
-	start, read := r.offset, int64(0)
-	for rows := 1; rows > 0 && read < limit; read = r.offset + int64(r.at) - start {
-		if rows, err = r.nextBlock(); err != nil {
-			return false, err
-		}
-		for column := range s.Guesses {
-			guess := &s.Guesses[column]
-			for i := column; i < len(r.fields) && !guess.IsString(); i += r.width {
-				if value := bytes.TrimSpace(r.data[r.fields[i].start:r.fields[i].end]); len(value) > 0 && layout.separator == ';' {
-					// Spreadsheets separate by semicolons where the comma is the decimal mark.
-					guess.AddWithComma(value)
-				} else if len(value) > 0 {
-					guess.Add(value)
-				}
-			}
-		}
-		s.Rows += int64(rows)
-	}
-	s.Bytes, s.Multiline = s.Bytes+read, s.Multiline || r.multiline
-	return r.done, nil
 }

@@ -2,10 +2,12 @@ package csv
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
@@ -61,11 +63,22 @@ type records struct {
 	// midLine says that the buffer starts within a line of the Range before.
 	midLine, atEnd, done bool
 	fields               []field
+	// header, if set, is a row to drop. repeatAt is where it was first dropped, or 0.
+	header   []string
+	repeatAt int64
+	// suspect holds the bytes with which an empty row or the header may start.
+	suspect [256]bool
 }
 
 func newRecords(file File, layout *Layout, span Range) (*records, error) {
 	r := &records{splitter: splitter{dialect: layout.dialect}, file: file, span: span, width: len(layout.Names)}
 	r.offset, r.midLine = max(layout.dataStart, span.Start-1), span.Start > layout.dataStart
+	for c := range ' ' + 1 {
+		r.suspect[c] = true
+	}
+	if layout.DropRepeats && layout.Header != nil {
+		r.header, r.suspect[byteOrderMark[0]], r.suspect[(layout.Header[0] + " ")[0]] = layout.Header, true, true
+	}
 	var err error
 	r.in, err = file.From(r.offset)
 	return r, err
@@ -145,7 +158,7 @@ func (r *records) splitBlock() error {
 			return nil
 		}
 		record := r.fields[before:]
-		if len(record) == r.width && record[0].end > record[0].start && r.data[record[0].start] > ' ' {
+		if len(record) == r.width && record[0].end > record[0].start && !r.suspect[r.data[record[0].start]] {
 			continue
 		}
 		if err := r.checkShape(record, start); err != nil {
@@ -156,12 +169,14 @@ func (r *records) splitBlock() error {
 	return nil
 }
 
-// checkShape drops the last record if it is empty, and any empty fields past its last column.
+// checkShape drops the last record if it is empty or repeats the header, and any empty fields past its last column.
 func (r *records) checkShape(record []field, start int32) error {
 	before := len(r.fields) - len(record)
 	switch {
 	case r.filled(record[:1]) == 0 && r.filled(record) == 0 && (r.width > 1 || r.data[start] != quote):
 		r.fields = r.fields[:before]
+	case r.repeatsHeader(record):
+		r.fields, r.repeatAt = r.fields[:before], cmp.Or(r.repeatAt, r.offset+int64(start))
 	case len(record) >= r.width && r.filled(record[r.width:]) == 0:
 		r.fields = r.fields[:before+r.width]
 	default:
@@ -169,6 +184,16 @@ func (r *records) checkShape(record []field, start int32) error {
 	}
 	return nil
 }
+
+func (r *records) repeatsHeader(record []field) bool {
+	return r.header != nil && len(record) >= r.width && r.filled(record[r.width:]) == 0 &&
+		slices.EqualFunc(record[:r.width], r.header, func(f field, name string) bool {
+			return string(bytes.TrimPrefix(r.value(f), []byte(byteOrderMark))) == name
+		})
+}
+
+// value returns a field without the spaces around it.
+func (r *records) value(f field) []byte { return bytes.TrimSpace(r.data[f.start:f.end]) }
 
 func firstInvalid(text []byte) (at int32) {
 	for {
@@ -180,18 +205,22 @@ func firstInvalid(text []byte) (at int32) {
 	}
 }
 
-// errorAt names the line of a position in the buffer, for which it reads the file up to there.
+// errorAt names the line of a position in the buffer.
 func (r *records) errorAt(position int32, format string, args ...any) error {
-	text, err := r.file.From(0)
-	if err != nil {
-		return err
-	}
-	text = io.LimitReader(text, r.offset+int64(position))
+	return types.Errorf(Malformed, "line %d: %s", r.file.line(r.offset+int64(position), r.newline), fmt.Sprintf(format, args...))
+}
+
+// Line returns the number of the line that holds an offset, for which it reads the file up to there.
+func (f File) Line(layout *Layout, offset int64) int { return f.line(offset, layout.newline) }
+
+func (f File) line(offset int64, newline byte) int {
+	text, err := f.From(0)
+	text = io.LimitReader(text, offset)
 	line, block := 1, make([]byte, 64<<10)
-	for n := 0; err == nil; line += bytes.Count(block[:n], []byte{r.newline}) {
+	for n := 0; err == nil; line += bytes.Count(block[:n], []byte{newline}) {
 		n, err = text.Read(block)
 	}
-	return types.Errorf(Malformed, "line %d: %s", line, fmt.Sprintf(format, args...))
+	return line
 }
 
 // Malformed is the condition of an error in a file's text.

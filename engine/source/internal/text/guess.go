@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bytes"
 	"time"
 
 	"github.com/aqebench/aqebench/engine/internal/decimal"
@@ -14,65 +13,38 @@ import (
 type Guess struct {
 	kind   types.Kind
 	digits int // of the longest whole number beyond 64 bits
-	marks  marks
 }
-
-// marks are the ways in which the numbers seen set off their fractions.
-type marks uint8
-
-const (
-	point marks = 1 << iota
-	comma
-	// sureComma is one that cannot be a mark of thousands.
-	sureComma
-)
-
-// AddWithComma is Add where a number may have a decimal comma.
-func (g *Guess) AddWithComma(b []byte) {
-	if number, ok := WithPoint(b); !ok {
-		g.marks |= point
-	} else if at := bytes.IndexByte(b, ','); at >= 0 {
-		if g.marks |= comma; len(b)-at != len(",000") {
-			g.marks |= sureComma
-		}
-		b = number
-	}
-	g.Add(b)
-}
-
-// WithPoint returns a number with a point for its decimal comma. It fails if there is a point already.
-func WithPoint(b []byte) ([]byte, bool) {
-	return bytes.Replace(b, []byte(","), []byte("."), 1), !bytes.Contains(b, []byte("."))
-}
-
-// HasDecimalCommas reports whether the values are numbers that WithPoint must be applied to.
-func (g *Guess) HasDecimalCommas() bool { return g.kind == types.Double && g.marks == comma|sureComma }
-
-// IsString reports whether no further value can change the guess.
-func (g *Guess) IsString() bool { return g.kind == types.String }
-
-// IsEmpty reports whether no value has been seen.
-func (g *Guess) IsEmpty() bool { return g.kind == types.Null }
 
 // Add widens the guess to hold a value that is not NULL.
 func (g *Guess) Add(b []byte) {
-	fits := false
+	if !g.holds(b) {
+		g.Merge(guessOne(b))
+	}
+}
+
+func (g *Guess) holds(b []byte) (ok bool) {
 	switch g.kind {
 	case types.Int, types.BigInt:
 		n, ok := Int(b)
-		fits = ok && (g.kind == types.BigInt || n == int64(int32(n)))
+		return ok && (g.kind == types.BigInt || n == int64(int32(n)))
 	case types.Double:
-		_, fits = Float(b)
+		_, ok = Float(b)
 	case types.Date:
-		_, fits = Date(b)
+		_, ok = Date(b)
 	case types.Timestamp:
-		_, fits = Timestamp(b, time.UTC)
-	case types.String:
-		fits = true
+		_, ok = Timestamp(b, time.UTC)
+	case types.Boolean:
+		_, ok = Bool(b)
 	}
-	if !fits {
-		g.Merge(guessOne(b))
+	return ok
+}
+
+// suits reports whether the values seen are of the sort that t holds.
+func (g *Guess) suits(t types.Type) bool {
+	if types.Of(g.kind).IsNumeric() {
+		return t.IsNumeric() && (g.kind != types.Double || !t.IsIntegral())
 	}
+	return g.kind == types.Null || g.kind == t.Kind || g.kind != types.Boolean && (t.Kind == types.Timestamp || t.Kind == types.TimestampNTZ)
 }
 
 func guessOne(b []byte) Guess {
@@ -107,15 +79,15 @@ func (g *Guess) Merge(other Guess) {
 	if narrow != types.Null && narrow != wide && !bothNumbers && narrow != types.Date {
 		wide = types.String
 	}
-	*g = Guess{wide, max(g.digits, other.digits), g.marks | other.marks}
+	*g = Guess{wide, max(g.digits, other.digits)}
 }
 
 // Type returns the guess. A column of no values is a string.
 func (g *Guess) Type() types.Type {
-	switch {
-	case g.kind == types.Null, g.marks&comma != 0 && !g.HasDecimalCommas():
+	switch g.kind {
+	case types.Null:
 		return types.Of(types.String)
-	case g.kind == types.Decimal:
+	case types.Decimal:
 		return types.DecimalOf(max(g.digits, 20), 0)
 	}
 	return types.Of(g.kind)
