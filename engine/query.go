@@ -14,7 +14,6 @@ import (
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/optimize"
 	"github.com/aqebench/aqebench/engine/plan"
-	"github.com/aqebench/aqebench/engine/source"
 	"github.com/aqebench/aqebench/engine/sql"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/results"
@@ -104,8 +103,10 @@ func (r *request) attempt(ctx context.Context, optimized *plan.Node, columns []*
 	runner := exec.NewRunner(exec.Options{Settings: r.options.Settings, Env: r.options.Env, Threads: r.session.threads, Memory: r.session.memory, Start: r.start})
 	defer runner.Close()
 	r.ran = true
-	r.session.warnOfScans(optimized)
 	output, err := query.Run(ctx, runner)
+	for _, warning := range runner.Warnings() {
+		r.session.warnOnce(warning)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -113,17 +114,6 @@ func (r *request) attempt(ctx context.Context, optimized *plan.Node, columns []*
 	result.run, result.Query = query, query.Record()
 	result.Query.Planning = planning
 	return result, nil
-}
-
-// warnOfScans reports what is in doubt about the columns that a plan reads.
-func (s *Session) warnOfScans(root *plan.Node) {
-	eachLeaf(root, func(leaf *plan.Node) {
-		if scan, ok := plan.As[*plan.Scan](leaf); ok {
-			for _, warning := range source.Warnings(scan.Table, scan.Fields) {
-				s.warnOnce(warning)
-			}
-		}
-	})
 }
 
 // settlePartitions replaces a partition count of auto by one for each preshufflePartitionSizeInBytes of the query's inputs,

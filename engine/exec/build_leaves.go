@@ -50,6 +50,7 @@ func scanBelow(n *plan.Node) (*plan.Scan, []*plan.Node) {
 
 // buildScan hands the filters to the scan, which then decodes other columns only for the rows that pass.
 func (b *builder) buildScan(scan *plan.Scan, filters []*plan.Node, need expr.ColumnSet) (*pipeline, error) {
+	b.warn(source.Warnings(scan.Table, scan.Fields))
 	request := source.Request{Scan: scan, Output: positionsIn(scan.Columns, need), Settings: b.Settings, Env: b.Env}
 	for _, filter := range filters {
 		switch op := filter.Op.(type) {

@@ -7,6 +7,7 @@ package exec
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -33,6 +34,7 @@ type Runner struct {
 
 	mu       sync.Mutex
 	accounts []*memory.Account
+	warnings []string
 }
 
 // NewRunner returns a Runner, which the caller must close.
@@ -48,6 +50,19 @@ func (r *Runner) Close() {
 		a.Close()
 	}
 	r.accounts = nil
+}
+
+// Warnings says what is in doubt about the data that stages have read.
+func (r *Runner) Warnings() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Sorted(slices.Values(r.warnings))
+}
+
+func (r *Runner) warn(warnings []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.warnings = append(r.warnings, warnings...)
 }
 
 // queryAccount opens an account for what outlives its stage. It is closed with the Runner at the latest.
