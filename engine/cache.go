@@ -2,17 +2,54 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"math"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/aqebench/aqebench/engine/conf"
+	"github.com/aqebench/aqebench/engine/memory"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/planner"
 	"github.com/aqebench/aqebench/engine/sql"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 )
+
+// cache is a cached table, whose rows count against the session's memory from when it is filled until it is released.
+type cache struct {
+	plan.Cache
+	mu sync.Mutex
+	// account is nil once the cache is released. A statement that began before may still fill and read it.
+	account *memory.Account
+}
+
+func (c *cache) hold(rows *plan.CachedRows) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.account == nil {
+		return nil
+	}
+	for _, batch := range slices.Concat(rows.Partitions...) {
+		c.account.Add(memory.SizeOf(batch.Columns...))
+	}
+	err := c.account.Admit(0)
+	if err != nil {
+		c.account.Close()
+	}
+	return err
+}
+
+func (c *cache) release() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.account != nil {
+		c.account.Close()
+		c.account = nil
+	}
+}
 
 func (r *request) cache(ctx context.Context, statement *sql.Cache) error {
 	st := r.catalog.state
@@ -29,22 +66,27 @@ func (r *request) cache(ctx context.Context, statement *sql.Cache) error {
 	case !found:
 		return notFound(statement.Pos, statement.Name)
 	}
-	if cached.cache == nil {
-		var err error
+	var err error
+	isNew := cached.cache == nil
+	if isNew {
 		if cached.cache, err = r.session.newCache(st, statement); err != nil {
 			return err
 		}
 	}
 	if r.ran = true; !statement.Lazy {
-		if err := cached.cache.Fill(ctx); err != nil {
-			return err
-		}
+		err = cached.cache.Fill(ctx)
 	}
-	return r.session.define(statement.Name, cached)
+	if !isNew || err != nil {
+		return err
+	}
+	if err = r.session.define(statement.Name, cached); err != nil {
+		cached.cache.release()
+	}
+	return err
 }
 
 // newCache plans the query of a cache now, and leaves it to the first Fill to run.
-func (s *Session) newCache(st state, statement *sql.Cache) (*plan.Cache, error) {
+func (s *Session) newCache(st state, statement *sql.Cache) (*cache, error) {
 	var err error
 	if !conf.CacheMayRepartition.Get(st.settings) {
 		// Queries above may rely on the cached rows' partitioning, which the read rules would change.
@@ -57,7 +99,9 @@ func (s *Session) newCache(st state, statement *sql.Cache) (*plan.Cache, error) 
 	if err != nil {
 		return nil, err
 	}
+	r.catalog = nil // it would keep every other cache alive
 
+	c := &cache{account: s.memory.Account("The cache")}
 	var filled atomic.Pointer[plan.CachedRows]
 	filling := make(chan struct{}, 1) // a lock that a cancelled query can stop waiting for
 	fill := func(ctx context.Context) error {
@@ -71,13 +115,23 @@ func (s *Session) newCache(st state, statement *sql.Cache) (*plan.Cache, error) 
 			return nil
 		}
 		result, err := r.run(ctx, optimized, analyzed.Output)
+		var rows *plan.CachedRows
 		if err == nil {
-			filled.Store(cachedRows(result))
+			rows = cachedRows(result)
+			err = c.hold(rows)
 		}
-		return err
+		if fault, ok := errors.AsType[*types.Error](err); ok && fault.Condition == memory.Exhausted {
+			return types.Errorf(memory.Exhausted, "Table %s cannot be cached: %s", statement.Name, fault.Message)
+		} else if err != nil {
+			return err
+		}
+		filled.Store(rows)
+		analyzed, optimized = nil, nil // they would keep the caches that they read alive
+		return nil
 	}
 	estimate := min(plan.NewEstimator(st.settings).Estimate(optimized).Size, math.MaxInt64/2)
-	return &plan.Cache{TableName: statement.Name, Fields: fieldsOf(analyzed.Output), Estimate: int64(estimate), Filled: filled.Load, Fill: fill}, nil
+	c.Cache = plan.Cache{TableName: statement.Name, Fields: fieldsOf(analyzed.Output), Estimate: int64(estimate), Filled: filled.Load, Fill: fill}
+	return c, nil
 }
 
 func cachedRows(result *Result) *plan.CachedRows {

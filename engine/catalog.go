@@ -16,7 +16,7 @@ import (
 type relation struct {
 	table func() (plan.Table, error)
 	view  *analyze.View
-	cache *plan.Cache
+	cache *cache
 }
 
 func (st *state) define(name string, r relation) {
@@ -44,7 +44,7 @@ func (c *catalog) Table(name string) plan.Table {
 	switch {
 	case c.tables[name] != nil:
 	case r.cache != nil:
-		return r.cache
+		return &r.cache.Cache
 	case r.table == nil:
 		return nil
 	default:

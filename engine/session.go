@@ -25,7 +25,7 @@ type Options struct {
 	Settings map[string]string
 	// Threads is how many tasks run at once, over all the session's queries; 0 means one for each core. It changes no plan.
 	Threads int
-	// MemoryLimit is the bytes that operators may hold before they spill; 0 takes it from the machine or its container.
+	// MemoryLimit is the bytes that operators and caches may hold together; 0 takes it from the machine or its container.
 	MemoryLimit int64
 	// Warn, if set, hears of Spark settings that were accepted but mean nothing here, and of CSV values that could be read in two ways.
 	Warn func(message string)
@@ -83,7 +83,8 @@ func Open(options Options) (*Session, error) {
 func (s *Session) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.state.relations, s.closed = nil, true
+	s.setState(state{settings: s.state.settings})
+	s.closed = true
 	return nil
 }
 
@@ -126,8 +127,18 @@ func (s *Session) update(change func(*state) error) error {
 	if err := change(&changed); err != nil {
 		return err
 	}
-	s.state = changed
+	s.setState(changed)
 	return nil
+}
+
+// setState also releases the caches that the new state lacks. The caller holds mu.
+func (s *Session) setState(next state) {
+	for name, r := range s.state.relations {
+		if r.cache != nil && r.cache != next.relations[name].cache {
+			r.cache.release()
+		}
+	}
+	s.state = next
 }
 
 func (s *Session) snapshot() (now state, err error) {

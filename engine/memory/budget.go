@@ -105,7 +105,7 @@ func (a *Account) Admit(more int64) error {
 	if total <= a.budget.limit {
 		return nil
 	}
-	return types.Errorf(Exhausted, "%s needs at least %s that it cannot spill, and other operators hold %s of the limit of %s; raise --memory-limit",
+	return types.Errorf(Exhausted, "%s needs at least %s that it cannot spill, and other operators and caches hold %s of the limit of %s; raise --memory-limit",
 		a.operator, conf.FormatSize(float64(need)), conf.FormatSize(float64(total-need)), conf.FormatSize(float64(a.budget.limit)))
 }
 
