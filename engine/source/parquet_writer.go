@@ -1,37 +1,26 @@
 package source
 
 import (
-	"bufio"
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
 	parquetfile "github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
-)
-
-// A row group ends at whichever limit it meets first.
-const (
-	groupRows  = 120 << 10
-	groupBytes = 32 << 20
+	"github.com/aqebench/aqebench/internal/tablefile"
 )
 
 const wideDecimalBytes = 16
 
 // ParquetWriter writes one Snappy-compressed file.
 type ParquetWriter struct {
-	handle  *os.File
-	out     *bufio.Writer
-	parquet *parquetfile.Writer
-	group   *vector.Batch
+	file  *tablefile.File
+	group *vector.Batch
 
 	// The levels of the column being written, and the rows of its innermost vector that hold values.
 	definitions, repetitions []int16
@@ -51,20 +40,11 @@ func CreateParquet(path string, fields []types.Field) (*ParquetWriter, error) {
 		}
 		columnTypes[i] = f.Type
 	}
-	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, nodes, -1)
+	file, err := tablefile.CreateFile(path, nodes, parquet.WithDictionaryPageSizeLimit(256<<10))
 	if err != nil {
 		return nil, err
 	}
-	handle, err := os.Create(path)
-	if err != nil {
-		return nil, err
-	}
-	w := &ParquetWriter{handle: handle, out: bufio.NewWriterSize(handle, 1<<18), group: vector.NewBatch(columnTypes)}
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryPageSizeLimit(256<<10))
-	if w.parquet, err = parquetfile.NewParquetWriterWithError(w.out, root, parquetfile.WithWriterProps(properties)); err != nil {
-		return nil, errors.Join(err, handle.Close())
-	}
-	return w, nil
+	return &ParquetWriter{file: file, group: vector.NewBatch(columnTypes)}, nil
 }
 
 func parquetNode(name string, t types.Type) (schema.Node, error) {
@@ -117,27 +97,16 @@ func (w *ParquetWriter) Write(b *vector.Batch) error {
 			bytes += 8*v.Len() + len(v.Bytes)
 		}
 	}
-	if w.group.Rows < groupRows && bytes < groupBytes {
+	if !tablefile.IsFullGroup(w.group.Rows, bytes) {
 		return nil
 	}
-	return w.named(w.flush())
+	return w.flush()
 }
 
 // Close writes what is left, and returns once the file is on disk.
-func (w *ParquetWriter) Close() (err error) {
-	for _, step := range []func() error{w.flush, w.parquet.Close, w.out.Flush, w.handle.Sync} {
-		if err == nil {
-			err = step()
-		}
-	}
-	return w.named(errors.Join(err, w.handle.Close()))
-}
-
-func (w *ParquetWriter) named(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write %s: %w", w.handle.Name(), err)
+func (w *ParquetWriter) Close() error {
+	_ = w.flush() // The file keeps its error.
+	return w.file.Close()
 }
 
 func (w *ParquetWriter) flush() error {
@@ -145,11 +114,8 @@ func (w *ParquetWriter) flush() error {
 		return nil
 	}
 	defer w.group.Clear()
-	group, err := w.parquet.AppendRowGroupChecked()
-	if err != nil {
-		return err
-	}
-	for _, v := range w.group.Columns {
+	return w.file.WriteGroup(func(i int, column parquetfile.ColumnChunkWriter) error {
+		v := w.group.Columns[i]
 		w.definitions, w.repetitions, w.present = w.definitions[:0], w.repetitions[:0], w.present[:0]
 		for row := range v.Len() {
 			w.addLevels(v, row, 0, 0)
@@ -157,15 +123,8 @@ func (w *ParquetWriter) flush() error {
 		for v.Elems != nil {
 			v = v.Elems
 		}
-		column, err := group.NextColumn()
-		if err != nil {
-			return err
-		}
-		if err := w.writeValues(column, v); err != nil {
-			return err
-		}
-	}
-	return group.Close()
+		return w.writeValues(column, v)
+	})
 }
 
 // addLevels describes a row of a vector that is inside depth lists. Each list adds two definition levels: not NULL, and not empty.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -56,6 +57,15 @@ func RowGroups(t plan.Table, field int) (groups []RowGroup) {
 		groups = append(groups, footer.Facts(column, nil)...)
 	}
 	return groups
+}
+
+// HasNoNulls reports whether Parquet footers show that a field has no NULL. It gives up on a table of many files.
+func HasNoNulls(t plan.Table, field int) bool {
+	if table, ok := t.(*fileTable); !ok || len(table.files) > maxFootersForEstimates {
+		return false
+	}
+	groups := RowGroups(t, field)
+	return groups != nil && !slices.ContainsFunc(groups, func(g RowGroup) bool { return !g.NoNulls })
 }
 
 // Stated returns a field's count, min or max, if the footers have it exactly.

@@ -53,24 +53,6 @@ func (parquetStorage) rowCount(t *fileTable) (rows int64) {
 	return int64(float64(rows) / share)
 }
 
-// HasNoNulls reports whether Parquet footers show that a field has no NULL. It gives up on a table of many files.
-func HasNoNulls(t plan.Table, field int) bool {
-	table, ok := t.(*fileTable)
-	if !ok || table.format != "parquet" || len(table.files) > maxFootersForEstimates || field >= len(table.fields)-table.partitionColumns {
-		return false
-	}
-	for f := range table.files {
-		footer, err := table.footer(int32(f))
-		if err != nil {
-			return false
-		}
-		if column, _ := findColumn(footer, table.fields[field]); column == nil || !footer.HasNoNulls(column) {
-			return false
-		}
-	}
-	return true
-}
-
 // ColumnStatistics are estimates for planning. No result may depend on them.
 type ColumnStatistics struct {
 	// Min and Max are set if HasRange. A floating-point column's Max is NaN unless the files rule that out.

@@ -1,23 +1,11 @@
-// Package tablefile writes generated tables: rows to Snappy Parquet, and whole folders atomically.
-// It imports nothing else of the project, so every data generator can use it.
+// Package tablefile writes Snappy Parquet: files by row group, generated tables by row, and whole folders atomically.
+// It imports nothing of the engine, so every data generator can use it.
 package tablefile
 
 import (
-	"bufio"
-	"errors"
-	"fmt"
-	"os"
-
 	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
-)
-
-// A row group ends at whichever limit it meets first. The byte limit bounds memory for wide rows.
-const (
-	groupRows      = 122_880
-	groupTextBytes = 32 << 20
 )
 
 // Kind is a column's SQL type.
@@ -72,9 +60,7 @@ type chunk struct {
 // A full row group is encoded in the background while the next one fills.
 type Writer struct {
 	columns []Column
-	file    *os.File
-	out     *bufio.Writer
-	parquet *file.Writer
+	file    *File
 
 	filling, spare        []chunk
 	next, rows, textBytes int
@@ -86,7 +72,7 @@ type Writer struct {
 
 // Create starts a file at path.
 func Create(path string, columns []Column) (*Writer, error) {
-	options := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Snappy), parquet.WithStats(true)}
+	var options []parquet.WriterProperty
 	fields := make(schema.FieldList, len(columns))
 	for i, c := range columns {
 		node, err := c.node()
@@ -96,23 +82,15 @@ func Create(path string, columns []Column) (*Writer, error) {
 		fields[i] = node
 		options = append(options, parquet.WithDictionaryFor(c.Name, c.Dictionary))
 	}
-	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1)
-	if err != nil {
-		return nil, err
-	}
-	f, err := os.Create(path)
+	f, err := CreateFile(path, fields, options...)
 	if err != nil {
 		return nil, err
 	}
 	w := &Writer{
-		columns: columns, file: f, out: bufio.NewWriterSize(f, 1<<18), encoded: make(chan error, 1),
+		columns: columns, file: f, encoded: make(chan error, 1),
 		filling: make([]chunk, len(columns)), spare: make([]chunk, len(columns)),
 	}
 	w.encoded <- nil
-	w.parquet, err = file.NewParquetWriterWithError(w.out, root, file.WithWriterProps(parquet.NewWriterProperties(options...)))
-	if err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
 	return w, nil
 }
 
@@ -146,7 +124,7 @@ func (w *Writer) Null() { w.advance(0) }
 // EndRow ends a row.
 func (w *Writer) EndRow() error {
 	w.next = 0
-	if w.rows++; w.rows < groupRows && w.textBytes < groupTextBytes {
+	if w.rows++; !IsFullGroup(w.rows, w.textBytes) {
 		return nil
 	}
 	return w.flush()
@@ -164,21 +142,11 @@ func (w *Writer) flush() error {
 }
 
 func (w *Writer) encode(chunks []chunk) error {
-	group, err := w.parquet.AppendRowGroupChecked()
-	if err != nil {
-		return err
-	}
-	for i, c := range chunks {
-		column, err := group.NextColumn()
-		if err != nil {
-			return err
-		}
-		if err := w.encodeChunk(column, c); err != nil {
-			return err
-		}
+	return w.file.WriteGroup(func(i int, column file.ColumnChunkWriter) error {
+		c := chunks[i]
 		chunks[i] = chunk{c.values[:0], c.text[:0], c.present[:0]}
-	}
-	return group.Close()
+		return w.encodeChunk(column, c)
+	})
 }
 
 func (w *Writer) encodeChunk(column file.ColumnChunkWriter, c chunk) (err error) {
@@ -205,15 +173,7 @@ func (w *Writer) encodeChunk(column file.ColumnChunkWriter, c chunk) (err error)
 
 // Close writes what is left, and returns once the file is on disk.
 func (w *Writer) Close() error {
-	_ = w.flush() // Its error stays in encoded.
-	err := <-w.encoded
-	for _, step := range []func() error{w.parquet.Close, w.out.Flush, w.file.Sync} {
-		if err == nil {
-			err = step()
-		}
-	}
-	if err = errors.Join(err, w.file.Close()); err != nil {
-		return fmt.Errorf("writing %s: %w", w.file.Name(), err)
-	}
-	return nil
+	_ = w.flush() // The file keeps its error.
+	<-w.encoded
+	return w.file.Close()
 }

@@ -1,6 +1,6 @@
 package plantext
 
-import "github.com/pmezard/go-difflib/difflib"
+import "github.com/aymanbagabas/go-udiff/lcs"
 
 // Line is one side of a Row. Its Text is empty where only the other plan has a line.
 type Line struct {
@@ -20,18 +20,18 @@ func Align(before, after string) []Row {
 	left, right := newColumn(before), newColumn(after)
 	var rows []Row
 	leftDone, rightDone := 0, 0
-	// The last block is empty and stands past the end of both sides, which flushes what follows the last match.
-	for _, block := range difflib.NewMatcherWithJunk(left.labels, right.labels, false, nil).GetMatchingBlocks() {
-		for i := range max(block.Size, 1) {
-			leftAt, rightAt := left.lineOf[block.A+i], right.lineOf[block.B+i]
-			rows = appendUnmatched(rows, left.lines[leftDone:leftAt], right.lines[rightDone:rightAt])
-			if block.Size > 0 {
-				rows = append(rows, Row{Line{Text: left.lines[leftAt].Text}, Line{Text: right.lines[rightAt].Text}})
-			}
-			leftDone, rightDone = leftAt+1, rightAt+1
+	edits := lcs.DiffLines(left.labels, right.labels)
+	for a, b := 0, 0; ; a, b = a+1, b+1 {
+		for ; len(edits) > 0 && edits[0].Start == a; edits = edits[1:] {
+			a, b = edits[0].End, edits[0].ReplEnd
 		}
+		leftAt, rightAt := left.lineOf[a], right.lineOf[b]
+		if rows = appendUnmatched(rows, left.lines[leftDone:leftAt], right.lines[rightDone:rightAt]); a == len(left.labels) {
+			return rows
+		}
+		rows = append(rows, Row{Line{Text: left.lines[leftAt].Text}, Line{Text: right.lines[rightAt].Text}})
+		leftDone, rightDone = leftAt+1, rightAt+1
 	}
-	return rows
 }
 
 func appendUnmatched(rows []Row, left, right []Line) []Row {

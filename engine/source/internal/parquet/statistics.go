@@ -143,17 +143,6 @@ func isExact(c *Column, s *statistics, bound types.Value, declared bool) bool {
 	return !s.loose
 }
 
-// HasNoNulls reports whether every row group says that a column has no NULL.
-func (f *Footer) HasNoNulls(c *Column) bool {
-	var z summarizer
-	for g, group := range f.groups {
-		if !z.summarize(f, c, &f.chunk(g, c).statistics, group.rows).NoNulls {
-			return false
-		}
-	}
-	return true
-}
-
 // countDictionary returns -1 for a dictionary so large that its writer may have given up on it.
 func countDictionary(file io.ReaderAt, c *chunk) int64 {
 	const fullDictionary = 900 << 10
