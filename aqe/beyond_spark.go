@@ -2,7 +2,6 @@ package aqe
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/aqebench/aqebench/aqe/cardinality"
 	"github.com/aqebench/aqebench/engine/conf"
@@ -19,13 +18,24 @@ import (
 // and so on until only the largest input is left, which streams past all the hash tables without a shuffle.
 // A hot join key then costs nothing extra, since rows stay in the task that read them.
 
-func goesBeyondSpark(s *conf.Settings) bool {
-	switches := []conf.Setting[bool]{conf.SmallSideFirst, conf.ReorderJoins, conf.RuntimeFilters, conf.HashJoins, conf.ChoosePartitions, conf.SpreadJoins,
-		conf.HashAggregates, conf.AggregateBeforeExpand, conf.LongerAggregates, conf.LimitDistinct, conf.WindowAsJoin, conf.SpreadSets}
-	return slices.ContainsFunc(switches, func(on conf.Setting[bool]) bool { return on.Get(s) })
+// improveOnce applies the logical rules that Spark lacks and that no measurement would change.
+func (l *loop) improveOnce(root *plan.Node) *plan.Node {
+	if conf.DropNullChecks.Get(l.Settings) {
+		root = l.dropNullChecks(root)
+	}
+	if conf.WindowAsJoin.Get(l.Settings) {
+		root = root.RewriteDown(l.windowAsJoin)
+	}
+	if conf.SpreadSets.Get(l.Settings) {
+		root = root.RewriteUp(l.spreadSets)
+	}
+	if conf.AnswerFromFooters.Get(l.Settings) {
+		root = root.RewriteUp(l.answerFromFooters)
+	}
+	return root
 }
 
-// improve applies the logical rules that Spark lacks. Each starts afresh, so an earlier choice binds nothing that has not run.
+// improve applies the others, at every re-plan. Each starts afresh, so an earlier choice binds nothing that has not run.
 func (l *loop) improve(root *plan.Node, s *conf.Settings) *plan.Node {
 	if l.rows == nil {
 		return root
@@ -57,7 +67,7 @@ func (l *loop) improveAggregates(physical *plan.Node, s *conf.Settings) *plan.No
 	if conf.LimitDistinct.Get(s) {
 		physical = physical.RewriteUp(limitDistinct)
 	}
-	if conf.LongerAggregates.Get(s) && l.rows != nil {
+	if conf.LongerAggregates.Get(s) {
 		physical = physical.RewriteUp(func(n *plan.Node) *plan.Node { return l.lengthenTasks(n, s) })
 	}
 	return physical

@@ -34,19 +34,7 @@ type loop struct {
 
 func (q *Query) newLoop(number int, logical *plan.Node, exchange *plan.Broadcast) *loop {
 	l := &loop{Query: q, number: number, exchange: exchange}
-	if conf.DropNullChecks.Get(q.Settings) {
-		logical = l.dropNullChecks(logical)
-	}
-	if conf.WindowAsJoin.Get(q.Settings) && l.rows != nil {
-		logical = logical.RewriteDown(l.windowAsJoin)
-	}
-	if conf.SpreadSets.Get(q.Settings) {
-		logical = logical.RewriteUp(l.spreadSets)
-	}
-	if conf.AnswerFromFooters.Get(q.Settings) {
-		logical = logical.RewriteUp(l.answerFromFooters)
-	}
-	l.logical = l.improve(logical, q.Settings)
+	l.logical = l.improve(l.improveOnce(logical), q.Settings)
 	physical := q.planner.Plan(l.logical)
 	if number > 0 {
 		l.adaptive = q.main.adaptive

@@ -86,7 +86,7 @@ func Prepare(logical *plan.Node, options Options) (*Query, error) {
 		Options: options, planner: planner.New(options.Settings, options.IDs), cost: cost, logical: logical,
 		subqueries: map[*plan.Subquery]*subquery{}, jobs: map[plan.Fingerprint]*job{},
 	}
-	if goesBeyondSpark(options.Settings) {
+	if options.Settings.GoesBeyondSpark() {
 		q.rows = cardinality.New(options.Settings, options.Env)
 	}
 	q.main = q.newLoop(0, logical, nil)

@@ -32,6 +32,9 @@ func (l *loop) addRuntimeFilters(n *plan.Node, demands []demand) *plan.Node {
 	pass := func(rewrite func(*expr.Expr) *expr.Expr) *plan.Node {
 		return n.WithChildren(l.addRuntimeFilters(n.Child(), translate(demands, rewrite)))
 	}
+	if len(demands) > 0 && slices.ContainsFunc(n.Exprs(), func(e *expr.Expr) bool { return !expr.Deterministic(e) }) {
+		demands = nil // with fewer rows, each would draw another value
+	}
 	switch op := n.Op.(type) {
 	case *plan.RuntimeFilter:
 		return l.addRuntimeFilters(n.Child(), demands)

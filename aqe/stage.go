@@ -53,6 +53,10 @@ func (l *loop) newStage(ctx context.Context, n *plan.Node) *plan.Node {
 	case equal == nil || op.Kind == results.CacheStage:
 		l.jobs[key] = l.addStage(op, &job{key: key})
 		l.explainPartitions(op)
+	case conf.SparkSizes.Get(l.Settings) && !slices.Equal(cacheStageIDs(op.Plan), cacheStageIDs(equal.first.Plan)):
+		l.addStage(op, &job{})
+		l.log(declined(reuseExchange, refsOf(op, equal.first), "%s does the same work as %s, but each reads a cached table, and Spark takes no two such reads for equal", name(op), name(equal.first)).
+			remedy("cache the shared result itself, or none of its inputs"))
 	case conf.ReuseExchange.Get(l.Settings):
 		l.decisions = l.decisions[:decided] // the equal stage's decisions stand for both
 		l.nextID++                          // Spark spends an id on the stage that it then finds it has
@@ -66,6 +70,18 @@ func (l *loop) newStage(ctx context.Context, n *plan.Node) *plan.Node {
 			flip(settings{conf.ReuseExchange.Key: "true"}))
 	}
 	return plan.New(op).LinkedTo(logicalOf(n))
+}
+
+// cacheStageIDs lists the reads of cached tables that a plan depends on. Spark compares them by id.
+func cacheStageIDs(n *plan.Node) (ids []int) {
+	for _, s := range stagesIn(n) {
+		if s.Kind == results.CacheStage {
+			ids = append(ids, s.Ref.ID)
+		} else {
+			ids = append(ids, cacheStageIDs(s.Plan)...)
+		}
+	}
+	return ids
 }
 
 func (l *loop) newResultStage(ctx context.Context, root *plan.Node) *plan.Node {

@@ -107,7 +107,7 @@ func (a *analyzer) resolve(pos sql.Pos, name string, args ...*expr.Expr) *expr.E
 	if err != nil {
 		return a.fail(pos, err)
 	}
-	a.random = a.random || len(args) == 0 && !expr.Deterministic(call) // a call with a seed repeats by itself
+	a.random = a.random || len(args) <= 1 && !expr.Deterministic(call) // such calls take a seed at most
 	return call
 }
 

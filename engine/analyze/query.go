@@ -31,7 +31,7 @@ func (a *analyzer) query(q *sql.Query, outside context) relation {
 	}
 	// An entry that nothing reads must still be valid.
 	for common := c.ctes; common != outside.ctes; common = common.context.ctes {
-		if !common.used {
+		if common.uses == 0 {
 			a.useCTE(common, c)
 		}
 	}

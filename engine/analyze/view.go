@@ -92,7 +92,7 @@ func (a *analyzer) useView(pos sql.Pos, view *View) *plan.Node {
 type cte struct {
 	def     *sql.CTE
 	context context
-	used    bool
+	uses    int
 	// random is the plan of its first use, if that may have random values, which every use must share.
 	random *plan.Node
 }
@@ -119,17 +119,22 @@ func (a *analyzer) defineCTEs(defs []sql.CTE, c context) context {
 
 // useCTE inlines a common table expression, as Spark does.
 func (a *analyzer) useCTE(common *cte, user context) *plan.Node {
-	c := common.context
+	if common.uses++; common.random != nil {
+		a.random = true
+		return common.random.WithNewIDs(a.ids)
+	}
+	c, metRandom := common.context, a.random
 	if c.outer != user.outer {
 		c.outer = nil // its outer references would cross two subqueries
 	}
-	common.used = true
+	a.random = false
 	node := a.renamed(common.def.Pos, a.query(common.def.Query, c).node, common.def.Columns)
-	switch {
-	case common.random != nil && a.err == nil:
-		return common.random.WithNewIDs(a.ids)
-	case a.random:
+	if a.random && c.outer == nil {
+		node = plan.New(&plan.Shared{Uses: &common.uses}, node)
+	}
+	if a.random {
 		common.random = node
 	}
+	a.random = a.random || metRandom
 	return node
 }

@@ -18,30 +18,18 @@ var presets = map[string]map[string]string{
 		DatabricksEmptyRelation.Key: "true",
 	},
 	"max": {
-		SparkSizes.Key:             "false",
-		SmallSideFirst.Key:         "true",
-		ReorderJoins.Key:           "true",
-		RuntimeFilters.Key:         "true",
-		HashJoins.Key:              "true",
-		ChoosePartitions.Key:       "true",
-		SpreadJoins.Key:            "true",
-		DropNullChecks.Key:         "true",
-		HashAggregates.Key:         "true",
-		AggregateBeforeExpand.Key:  "true",
-		LongerAggregates.Key:       "true",
-		AnswerFromFooters.Key:      "true",
-		TopThreshold.Key:           "true",
-		RangeJoins.Key:             "true",
-		SpreadSets.Key:             "true",
-		LimitDistinct.Key:          "true",
-		KeyedDomains.Key:           "true",
-		WindowAsJoin.Key:           "true",
-		SkipPartialAggregation.Key: "true",
-		ForceSkewJoin.Key:          "true",
+		SparkSizes.Key:    "false",
+		ForceSkewJoin.Key: "true",
 		// A task whose hash table fits the processor's cache is fastest, and tasks cost next to nothing here.
 		AdvisoryPartitionSize.Key: "1MB",
 		MinPartitionSize.Key:      "64KB",
 	},
+}
+
+func init() {
+	for _, on := range beyondSparkSwitches {
+		presets["max"][on.Key] = "true"
+	}
 }
 
 // Presets lists the names of the presets.

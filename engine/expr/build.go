@@ -82,6 +82,11 @@ func NewPredicate(name string, args ...*Expr) *Expr {
 	return &Expr{Kind: Call, Name: name, Type: types.Of(types.Boolean), Nullable: nullable, Args: args}
 }
 
+// NewCase returns a CASE of conditions and results, and a last ELSE, whose types already agree.
+func NewCase(args ...*Expr) *Expr {
+	return RefreshNullable(&Expr{Kind: Call, Name: Case, Type: args[1].Type, Args: args})
+}
+
 // Conjuncts splits e at its ANDs. A nil e has none.
 func Conjuncts(e *Expr) []*Expr { return operands(nil, e, And) }
 
@@ -116,15 +121,29 @@ func chain(operator string, conditions []*Expr) *Expr {
 }
 
 // Substitute returns e with each column that named defines replaced by its definition.
-func (e *Expr) Substitute(named []*Expr) *Expr {
+func (e *Expr) Substitute(named []*Expr) *Expr { return e.ReplaceColumns(Definitions(named)) }
+
+// Definitions returns what each alias in named computes.
+func Definitions(named []*Expr) map[ID]*Expr {
+	definitions := map[ID]*Expr{}
+	for _, item := range named {
+		if item.Kind == Alias {
+			definitions[item.ID] = item.Args[0]
+		}
+	}
+	return definitions
+}
+
+// ReplaceColumns returns e with each column that by has replaced.
+func (e *Expr) ReplaceColumns(by map[ID]*Expr) *Expr {
+	if len(by) == 0 {
+		return e
+	}
 	return e.Replace(func(x *Expr) *Expr {
-		if x.Kind != Column {
-			return nil
+		if x.Kind == Column {
+			return by[x.ID]
 		}
-		if at := Position(named, x.ID); at >= 0 {
-			return named[at].Unaliased()
-		}
-		return x
+		return nil
 	})
 }
 

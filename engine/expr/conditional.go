@@ -51,7 +51,7 @@ func resolveCase(r *resolver, call *Expr) *Expr {
 	if len(call.Args)%2 == 0 {
 		call.Args = append(call.Args, NewNull(types.Type{}))
 	}
-	call.Type = r.common(call, Types(caseResults(call)))
+	call.Type = r.common(call, Types(CaseResults(call)))
 	for i, arg := range call.Args {
 		switch {
 		case i%2 == 1 || i == len(call.Args)-1:
@@ -135,7 +135,7 @@ func (c *compilation) branches(list []*Expr) []kernel {
 }
 
 func caseKernel(p *program, call *Expr) kernel {
-	results := caseResults(call)
+	results := CaseResults(call)
 	branches := p.branches(results)
 	conditions := make([]filter, len(results)-1)
 	for i := range conditions {

@@ -70,7 +70,7 @@ func (f *function) nullable(e *Expr) bool {
 	isNullable := func(arg *Expr) bool { return arg.Nullable }
 	switch {
 	case e.Is(Case):
-		return slices.ContainsFunc(caseResults(e), isNullable)
+		return slices.ContainsFunc(CaseResults(e), isNullable)
 	case e.Is(Cast):
 		return e.Args[0].Nullable || castMayGiveNull(e)
 	case f.nulls == nullNever:
@@ -85,8 +85,8 @@ func (f *function) nullable(e *Expr) bool {
 	return slices.ContainsFunc(e.Args, isNullable)
 }
 
-// caseResults returns the THEN and ELSE parts of a CASE.
-func caseResults(e *Expr) []*Expr {
+// CaseResults returns the THEN and ELSE parts of a CASE.
+func CaseResults(e *Expr) []*Expr {
 	var results []*Expr
 	for i := 1; i < len(e.Args); i += 2 {
 		results = append(results, e.Args[i])

@@ -40,6 +40,11 @@ var duplicateBlind = []string{"min", "max", "bool_and", "bool_or", "bit_and", "b
 
 func ignoresDuplicates(call *expr.Expr) bool { return slices.Contains(duplicateBlind, call.Name) }
 
+// blindToDuplicates reports whether op gives the same rows however often each input row is repeated.
+func blindToDuplicates(op *plan.Aggregate) bool {
+	return all(aggregateCalls(op.List), func(call *expr.Expr) bool { return call.Distinct || ignoresDuplicates(call) })
+}
+
 // onlyGroups reports whether op is a DISTINCT: it gives nothing but its keys and constants.
 func onlyGroups(op *plan.Aggregate) bool {
 	return len(op.Keys) > 0 && all(op.List, func(item *expr.Expr) bool {
@@ -91,8 +96,7 @@ func (o *optimizer) removeRedundantAggregate(n *plan.Node) *plan.Node {
 	}
 	if lower, ok := plan.As[*plan.Aggregate](n.Child()); ok && len(lower.Keys) > 0 {
 		read := expr.Used(n.Exprs()...).Keep(lower.List)
-		blind := all(aggregateCalls(op.List), func(call *expr.Expr) bool { return call.Distinct || ignoresDuplicates(call) })
-		if blind && len(aggregateCalls(read)) == 0 && all(read, expr.Deterministic) {
+		if blindToDuplicates(op) && len(aggregateCalls(read)) == 0 && all(read, expr.Deterministic) {
 			return n.WithChildren(plan.Projected(n.Child().Child(), read))
 		}
 	}

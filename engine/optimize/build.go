@@ -81,30 +81,8 @@ func mapItems(list []*expr.Expr, f func(*expr.Expr) *expr.Expr) []*expr.Expr {
 
 // substitution returns a function that replaces the aliases of list by their definitions.
 func substitution(list []*expr.Expr) func(*expr.Expr) *expr.Expr {
-	definitions := definitionsOf(list)
-	return func(whole *expr.Expr) *expr.Expr { return replaceColumns(whole, definitions) }
-}
-
-func definitionsOf(list []*expr.Expr) map[expr.ID]*expr.Expr {
-	definitions := map[expr.ID]*expr.Expr{}
-	for _, item := range list {
-		if item.Kind == expr.Alias {
-			definitions[item.ID] = item.Args[0]
-		}
-	}
-	return definitions
-}
-
-func replaceColumns(whole *expr.Expr, by map[expr.ID]*expr.Expr) *expr.Expr {
-	if len(by) == 0 {
-		return whole
-	}
-	return whole.Replace(func(e *expr.Expr) *expr.Expr {
-		if e.Kind == expr.Column {
-			return by[e.ID]
-		}
-		return nil
-	})
+	definitions := expr.Definitions(list)
+	return func(whole *expr.Expr) *expr.Expr { return whole.ReplaceColumns(definitions) }
 }
 
 // mapComputed applies f to what each expression of n computes, and keeps the ids of n's output.
@@ -146,6 +124,8 @@ func all[T any](list []T, test func(T) bool) bool {
 }
 
 func isColumn(e *expr.Expr) bool { return e.Kind == expr.Column }
+
+func isLiteral(e *expr.Expr) bool { return e.Kind == expr.Literal }
 
 func isNullLiteral(e *expr.Expr) bool { return e.Kind == expr.Literal && e.Value.Null }
 

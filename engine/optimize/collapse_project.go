@@ -22,8 +22,10 @@ func collapseProject(n *plan.Node) *plan.Node {
 			return child.WithOp(&plan.Aggregate{Keys: below.Keys, List: inline(op.List, below.List)})
 		}
 	case *plan.LocalLimit, *plan.Repartition:
-		lower, ok := plan.As[*plan.Project](child.Child())
-		if ok && len(child.Exprs()) == 0 && onlyRenames(op.List, lower.List) {
+		if repartition, _ := below.(*plan.Repartition); repartition != nil && (repartition.Kind == plan.Rebalance || len(repartition.Keys) > 0) {
+			break
+		}
+		if lower, ok := plan.As[*plan.Project](child.Child()); ok && onlyRenames(op.List, lower.List) {
 			return child.WithChildren(child.Child().WithOp(&plan.Project{List: inline(op.List, lower.List)}))
 		}
 	}
@@ -32,7 +34,7 @@ func collapseProject(n *plan.Node) *plan.Node {
 
 // canInline reports whether merging would compute nothing costly twice.
 func canInline(upper, lower []*expr.Expr) bool {
-	definitions := definitionsOf(lower)
+	definitions := expr.Definitions(lower)
 	var seen expr.ColumnSet
 	return len(definitions) == 0 || all(upper, func(item *expr.Expr) bool {
 		return !item.Any(func(e *expr.Expr) bool {

@@ -91,7 +91,7 @@ func (c *constraints) copyAcrossEqualities() {
 			}
 			swap := map[expr.ID]*expr.Expr{from.ID: to}
 			for _, cond := range known {
-				if copied := replaceColumns(cond, swap); copied != cond && cond != equality && survivesEquality(cond, from) {
+				if copied := cond.ReplaceColumns(swap); copied != cond && cond != equality && survivesEquality(cond, from) {
 					c.add(copied)
 				}
 			}
@@ -129,16 +129,19 @@ func (o *optimizer) constraints(n *plan.Node) *constraints {
 	return c
 }
 
-func isCorrelatedSubquery(e *expr.Expr) bool {
-	return e.Kind == expr.Subquery && isCorrelated(plan.SubqueryOf(e).Root)
+// uncorrelatedParts returns the conjuncts of cond that hold no correlated subquery. Spark infers nothing from the others.
+func uncorrelatedParts(cond *expr.Expr) []*expr.Expr {
+	_, parts := split(expr.Conjuncts(cond), func(part *expr.Expr) bool {
+		return part.Any(func(e *expr.Expr) bool { return e.Kind == expr.Subquery && isCorrelated(plan.SubqueryOf(e).Root) })
+	})
+	return parts
 }
 
 func (o *optimizer) gather(c *constraints, n *plan.Node) {
 	switch op := n.Op.(type) {
 	case *plan.Filter:
 		o.inherit(c, n.Child())
-		_, uncorrelated := split(expr.Conjuncts(op.Cond), func(cond *expr.Expr) bool { return cond.Any(isCorrelatedSubquery) })
-		c.add(uncorrelated...)
+		c.add(uncorrelatedParts(op.Cond)...)
 	case *plan.Project:
 		o.inheritThrough(c, n.Child(), op.List)
 	case *plan.Aggregate:

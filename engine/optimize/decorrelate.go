@@ -151,7 +151,7 @@ func columnEquality(e *expr.Expr) (column, value *expr.Expr) {
 
 // survivesGrouping reports whether cond, once its column is a grouping key, picks at most one group in place of each old one.
 func survivesGrouping(cond *expr.Expr) bool {
-	column, _ := columnEquality(cond)
+	column, _ := columnEquality(cond.MapArgs(unwidened))
 	return column != nil || !cond.Has(expr.Column)
 }
 

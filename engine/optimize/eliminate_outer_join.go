@@ -21,7 +21,7 @@ func (o *optimizer) eliminateOuterJoin(n *plan.Node) *plan.Node {
 		if below != n.Child() {
 			reader = n.Child()
 		}
-		if side, ok := onlySideRead(reader, below); ok && all(aggregateCalls(op.List), ignoresDuplicates) && all(n.Exprs(), expr.Deterministic) {
+		if side, ok := onlySideRead(reader, below); ok && blindToDuplicates(op) && all(n.Exprs(), expr.Deterministic) {
 			return n.WithChildren(restore(below.Children[side]))
 		}
 	case *plan.Project:
@@ -54,7 +54,7 @@ func onlySideRead(reader, join *plan.Node) (plan.Side, bool) {
 
 func (o *optimizer) weakenOuterJoin(n *plan.Node, cond *expr.Expr, join *plan.Join) *plan.Node {
 	known := &constraints{}
-	known.add(expr.Conjuncts(cond)...)
+	known.add(uncorrelatedParts(cond)...)
 	var padded [2]bool // whether rows padded on that side survive
 	for side, child := range n.Child().Children {
 		padded[side] = !keepsOnlyOwnRows(join.Type, plan.Side(side)) && !slices.ContainsFunc(known.about(child.Output), o.rejectsNulls)

@@ -4,6 +4,7 @@ import (
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/expr"
 	"github.com/aqebench/aqebench/engine/plan"
+	"github.com/aqebench/aqebench/engine/types"
 )
 
 // inferFilters writes out what filters and join conditions imply. This is why the NULL keys of an
@@ -34,6 +35,16 @@ func (o *optimizer) inferFilters(n *plan.Node) *plan.Node {
 		}
 	}
 	return n
+}
+
+// filterEmptyArrays drops early the rows that an explode would make nothing of.
+func (o *optimizer) filterEmptyArrays(n *plan.Node) *plan.Node {
+	op, ok := plan.As[*plan.Explode](n)
+	if !ok || op.Outer || !isColumn(op.Array) {
+		return n
+	}
+	hasElements := o.call(expr.Greater, o.call("size", op.Array), expr.NewInteger(types.Int, 0))
+	return n.WithChildren(filter([]*expr.Expr{hasElements, expr.NewPredicate(expr.IsNotNull, op.Array)}, n.Child()))
 }
 
 // newsFor returns the constraints on n's columns that n does not meet yet.

@@ -30,9 +30,15 @@ func eliminateLimit(n *plan.Node) *plan.Node {
 		case op.N == 0, op.N == plan.NoLimit && most <= float64(op.Offset):
 			return plan.NoValues(n.Output)
 		}
+		if inner, ok := plan.As[*plan.GlobalLimit](n.Child()); ok && op.N == plan.NoLimit && inner.N == plan.NoLimit {
+			return n.Child().WithOp(&plan.GlobalLimit{N: plan.NoLimit, Offset: op.Offset + inner.Offset})
+		}
 	case *plan.LocalLimit:
 		if op.N == 0 {
 			return plan.NoValues(n.Output)
+		}
+		if plan.MaxRows(n.Child()) <= float64(op.N) && !plan.IsStreaming(n) {
+			return n.Child()
 		}
 		if inner, ok := plan.As[*plan.LocalLimit](n.Child()); ok {
 			return n.Child().WithOp(&plan.LocalLimit{N: min(op.N, inner.N)})
@@ -44,13 +50,16 @@ func eliminateLimit(n *plan.Node) *plan.Node {
 // pushProjectionThroughLimit projects first, so that the limit's shuffle carries the final columns.
 func pushProjectionThroughLimit(n *plan.Node) *plan.Node {
 	op, ok := plan.As[*plan.Project](n)
-	if !ok || !plan.Is[*plan.GlobalLimit](n.Child()) || !all(op.List, fitsInJoin) {
+	if !ok || !all(op.List, fitsInJoin) {
 		return n
 	}
 	if count, input, ok := asLimit(n.Child()); ok {
 		return limit(count, n.WithChildren(input))
 	}
-	return n.Child().WithChildren(n.WithChildren(n.Child().Child()))
+	if skip, ok := plan.As[*plan.GlobalLimit](n.Child()); ok && skip.N == plan.NoLimit || plan.Is[*plan.LocalLimit](n.Child()) {
+		return n.Child().WithChildren(n.WithChildren(n.Child().Child()))
+	}
+	return n
 }
 
 // pushLimit repeats a local limit on the inputs whose every row gives at least one row above.

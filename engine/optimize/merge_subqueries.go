@@ -57,7 +57,7 @@ type merged struct {
 	columns map[expr.ID]*expr.Expr
 }
 
-func (m *merged) translate(e *expr.Expr) *expr.Expr { return replaceColumns(e, m.columns) }
+func (m *merged) translate(e *expr.Expr) *expr.Expr { return e.ReplaceColumns(m.columns) }
 
 // merge returns nil unless both plans give the same rows, apart from their columns.
 func merge(first, second *plan.Node) *merged {

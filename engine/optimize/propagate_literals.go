@@ -31,7 +31,7 @@ func withLiterals(n *plan.Node) (*plan.Node, map[expr.ID]*expr.Expr) {
 		return n, nil
 	}
 	if below != nil {
-		n = mapComputed(n, func(e *expr.Expr) *expr.Expr { return replaceColumns(e, below) })
+		n = mapComputed(n, func(e *expr.Expr) *expr.Expr { return e.ReplaceColumns(below) })
 	}
 	if op, ok := plan.As[*plan.Project](n); ok {
 		return n, literalsOf(op.List)

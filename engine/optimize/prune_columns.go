@@ -39,7 +39,7 @@ func hasOnly(named []*expr.Expr, needed expr.ColumnSet) bool {
 
 // narrowed returns n, the input of a projection, without the work that only unneeded columns call for.
 func narrowed(n *plan.Node, needed expr.ColumnSet) *plan.Node {
-	if len(n.Children) == 0 || plan.Is[*plan.Filter](n) && len(n.Child().Children) == 0 {
+	if len(n.Children) == 0 || plan.Is[*plan.Shared](n) || plan.Is[*plan.Filter](n) && len(n.Child().Children) == 0 {
 		return n
 	}
 	if !hasOnly(n.Output, needed) {

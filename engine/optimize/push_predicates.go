@@ -78,7 +78,9 @@ func passDown(conds []*expr.Expr, n *plan.Node, beside []*expr.Expr) (moved, kep
 	}
 	within := readsOnly(expr.Defined(slices.Concat(passing, beside)))
 	for _, cond := range conds {
-		if e := translate(cond); expr.Deterministic(cond) && within(e) && !e.Has(expr.Aggregate) {
+		// Spark leaves a condition that reads no column, such as one on a subquery's value, above an aggregate.
+		stays := plan.Is[*plan.Aggregate](n) && !cond.Has(expr.Column)
+		if e := translate(cond); !stays && expr.Deterministic(cond) && within(e) && !e.Has(expr.Aggregate) {
 			moved = append(moved, e)
 		} else {
 			kept = append(kept, cond)
@@ -125,7 +127,19 @@ func pushPredicateThroughJoin(n *plan.Node) *plan.Node {
 			return filter(kept, node)
 		}
 	case *plan.Join:
-		if node, kept := pushToSides(n, expr.Conjuncts(op.Cond), dropsUnmatched); node != n {
+		conds := expr.Conjuncts(op.Cond)
+		node, kept := pushToSides(n, conds, dropsUnmatched)
+		if op.Type != plan.FullOuter && len(kept) > 1 {
+			// Spark puts the conditions on the preserved side first, which orders the keys.
+			preserved := n.Children[plan.Left]
+			if op.Type == plan.RightOuter {
+				preserved = n.Children[plan.Right]
+			}
+			within := readsOnly(preserved.Columns())
+			own, rest := split(kept, func(cond *expr.Expr) bool { return within(cond) && expr.Deterministic(cond) })
+			kept = append(own, rest...)
+		}
+		if !slices.Equal(kept, conds) {
 			return node.WithOp(withCond(op, kept))
 		}
 	}

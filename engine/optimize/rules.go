@@ -48,6 +48,7 @@ func init() {
 	)
 	mainBatches = []batch{
 		once(
+			up("", pure(inlineSingleUse)),
 			rule{"", (*optimizer).joinLaterals},
 			updateNullability,
 			down("", pure(absorbHints)),
@@ -56,6 +57,7 @@ func init() {
 			up("EliminateDistinct", (*optimizer).eliminateDistinct),
 			removeNoops,
 			combineUnions,
+			up("RemoveNoopUnion", pure(dropRepeatedInputs)),
 		),
 		localRelations,
 		once(
@@ -64,7 +66,7 @@ func init() {
 			up("RemoveLiteralFromGroupExpressions", pure(removeConstantKeys)),
 		),
 		operators,
-		once(down("InferFiltersFromConstraints", (*optimizer).inferFilters)),
+		once(up("InferFiltersFromGenerate", (*optimizer).filterEmptyArrays), down("InferFiltersFromConstraints", (*optimizer).inferFilters)),
 		operators,
 		repeated(down("PushExtraPredicateThroughJoin", (*optimizer).pushImpliedPredicates), pushPredicates),
 		once(up("EliminateSorts", pure(eliminateSorts)), up("", (*optimizer).expandDistinctAggregates)),
@@ -86,5 +88,6 @@ func init() {
 		repeated(pushPredicates),
 		once(down("", pure(dropStrandedPruning)), pruneFilters, pruneColumns, pushLimits, pushPredicates, pushProjectLimit, removeNoops),
 		once(down("InferWindowGroupLimit", (*optimizer).limitWindowGroups), pushLimits, pushLimitsWindow, toLocalRelation, eliminateLimits),
+		once(up("", pure(shuffleShared))),
 	}
 }

@@ -33,7 +33,7 @@ func (o *optimizer) scalarJoin(e *expr.Expr, outer *plan.Node) (*plan.Node, *exp
 	inner, conds := o.decorrelate(root, e.Args, outer, aggregate)
 	op := &plan.Join{Type: plan.LeftOuter, Cond: expr.AllOf(conds)}
 	keys, _ := plan.EquiKeys(plan.New(op, outer, inner))
-	grouped := root.Find(plan.Is[*plan.Aggregate]) != nil && o.distinctOn(inner, keys[plan.Right])
+	grouped := root.Find(plan.Is[*plan.Aggregate]) != nil && o.distinctOn(inner, expr.Map(keys[plan.Right], unwidened))
 	if plan.MaxRows(root) > 1 && !grouped {
 		op.Type = plan.LeftSingle
 	}
@@ -54,7 +54,7 @@ func overWholeInput(root *plan.Node) (aggregate *plan.Node, value *expr.Expr) {
 		case *plan.Project:
 			value = value.Substitute(op.List)
 		case *plan.Filter:
-			value = &expr.Expr{Kind: expr.Call, Name: expr.Case, Type: value.Type, Nullable: true, Args: []*expr.Expr{op.Cond, value, expr.NewNull(value.Type)}}
+			value = expr.NewCase(op.Cond, value, expr.NewNull(value.Type))
 		case *plan.Sort, *plan.Hint:
 		default:
 			return nil, nil

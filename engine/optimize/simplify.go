@@ -18,6 +18,7 @@ var callRules = []struct {
 	{"OptimizeIn", (*optimizer).simplifyIn},
 	{"BooleanSimplification", (*optimizer).pushNot},
 	{"SimplifyConditionals", (*optimizer).simplifyCase},
+	{"PushFoldableIntoBranches", (*optimizer).pushIntoBranches},
 	{"SimplifyBinaryComparison", (*optimizer).simplifyComparison},
 	{"UnwrapCastInBinaryComparison", (*optimizer).unwrapCast},
 }
@@ -29,9 +30,11 @@ func (o *optimizer) simplifyNode(n *plan.Node) *plan.Node {
 	simpler := n.MapExprs(func(e *expr.Expr) *expr.Expr {
 		switch n.Op.(type) {
 		case *plan.Filter:
-			return asCondition(o.simplify(o.propagateConstants(e), false))
+			return asCondition(o.simplify(o.compareKnownValues(o.propagateConstants(e)), false))
 		case *plan.Join:
 			return asCondition(o.simplify(e, false))
+		case *plan.Aggregate:
+			e = mapCalls(e, countOfNulls)
 		}
 		return o.simplify(e, false)
 	})
@@ -91,6 +94,13 @@ func simplifyAggregate(call *expr.Expr) *expr.Expr {
 	return &simpler
 }
 
+func countOfNulls(call *expr.Expr) *expr.Expr {
+	if call.Name == "count" && all(call.Args, isNullLiteral) {
+		return onNoRows(call)
+	}
+	return call
+}
+
 func isNeverNull(e *expr.Expr) bool { return !e.Nullable }
 
 func (*optimizer) propagateNull(e *expr.Expr) *expr.Expr {
@@ -133,41 +143,27 @@ func withArgs(e *expr.Expr, args []*expr.Expr) *expr.Expr {
 	return expr.RefreshNullable(&changed)
 }
 
+// simplifyIn drops repeated constants, and makes an equality of a list of one.
 func (*optimizer) simplifyIn(e *expr.Expr) *expr.Expr {
-	if e.Is(expr.In) && len(e.Args) == 2 {
+	switch {
+	case !e.Is(expr.In):
+		return e
+	case len(e.Args) == 2:
 		return expr.NewPredicate(expr.Equal, e.Args...)
-	}
-	return e
-}
-
-// simplifyCase drops the branches that cannot be taken.
-func (*optimizer) simplifyCase(e *expr.Expr) *expr.Expr {
-	if !e.Is(expr.Case) {
+	case !all(e.Args[1:], isLiteral):
 		return e
 	}
-	var args []*expr.Expr
-	otherwise := e.Args[len(e.Args)-1]
-	for branch := range slices.Chunk(e.Args[:len(e.Args)-1], 2) {
-		if branch[0].IsBool(true) {
-			otherwise = branch[1]
-			break
-		}
-		if branch[0].Kind != expr.Literal {
-			args = append(args, branch...)
-		}
-	}
-	if len(args) == 0 {
-		return otherwise
-	}
-	return withArgs(e, append(args, otherwise))
+	return withArgs(e, append(e.Args[:1:1], setOf(e.Args[1:]...).list...))
 }
 
 func (*optimizer) simplifyComparison(e *expr.Expr) *expr.Expr {
 	if !isComparison(e) {
 		return e
 	}
-	if (e.Is(expr.NullSafeEqual) || !e.Args[0].Nullable) && equivalent(e.Args[0], e.Args[1]) {
-		return expr.NewBool(!e.Is(expr.Less) && !e.Is(expr.Greater))
+	if e.Is(expr.NullSafeEqual) || !e.Args[0].Nullable {
+		if outcome := comparedWithItself(e); outcome != nil {
+			return outcome
+		}
 	}
 	operator, operand, constant := comparedWithLiteral(e)
 	if operand != nil && (operator == expr.Equal || operator == expr.NullSafeEqual && !operand.Nullable) {
@@ -179,6 +175,28 @@ func (*optimizer) simplifyComparison(e *expr.Expr) *expr.Expr {
 		}
 	}
 	return e
+}
+
+// comparedWithItself returns the outcome of a comparison whose two sides are one value other than NULL; or else nil.
+func comparedWithItself(e *expr.Expr) *expr.Expr {
+	if !isComparison(e) || !equivalent(e.Args[0], e.Args[1]) {
+		return nil
+	}
+	return expr.NewBool(!e.Is(expr.Less) && !e.Is(expr.Greater))
+}
+
+// compareKnownValues rewrites a IS NOT NULL AND a < a to a IS NOT NULL AND false.
+func (o *optimizer) compareKnownValues(cond *expr.Expr) *expr.Expr {
+	if !o.enabled("SimplifyBinaryComparison") {
+		return cond
+	}
+	conds := expr.Conjuncts(cond)
+	return cond.Replace(func(e *expr.Expr) *expr.Expr {
+		if outcome := comparedWithItself(e); outcome != nil && expr.Index(conds, expr.NewPredicate(expr.IsNotNull, e.Args[0])) >= 0 {
+			return outcome
+		}
+		return nil
+	})
 }
 
 // comparedWithLiteral takes apart a comparison with a constant other than NULL, turned so that the
@@ -212,7 +230,7 @@ func (o *optimizer) propagateConstants(cond *expr.Expr) *expr.Expr {
 			return e
 		}
 		// A constant that fails would fail the query even if no row has that value.
-		if constant := replaceColumns(e, constants); !expr.CanFail(constant) {
+		if constant := e.ReplaceColumns(constants); !expr.CanFail(constant) {
 			return constant
 		}
 		return e

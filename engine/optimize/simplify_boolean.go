@@ -24,6 +24,9 @@ func (o *optimizer) simplifyConnective(e *expr.Expr, guarded bool) *expr.Expr {
 	if len(kept.list) == 0 {
 		return expr.NewBool(!decisive)
 	}
+	if len(kept.list) == 2 && contradict(kept.list[0], kept.list[1]) {
+		return unlessNull(kept.list[0], expr.NewBool(decisive))
+	}
 	if decisive && len(kept.list) > 1 {
 		if factored := factorOut(kept.list); factored != nil {
 			return factored
@@ -33,6 +36,16 @@ func (o *optimizer) simplifyConnective(e *expr.Expr, guarded bool) *expr.Expr {
 		return e
 	}
 	return join(kept.list)
+}
+
+func contradict(a, b *expr.Expr) bool { return equivalent(not(a), b) || equivalent(a, not(b)) }
+
+// unlessNull returns value, or NULL where cond is.
+func unlessNull(cond, value *expr.Expr) *expr.Expr {
+	if cond.Is(expr.Not) {
+		cond = cond.Args[0]
+	}
+	return expr.NewCase(expr.NewPredicate(expr.IsNull, cond), expr.NewNull(value.Type), value)
 }
 
 // factorOut rewrites (a AND b) OR (a AND c) to a AND (b OR c), which can reveal a join's keys.
@@ -101,19 +114,15 @@ func asCondition(cond *expr.Expr) *expr.Expr {
 		return expr.NewBool(false)
 	case cond.Is(expr.And), cond.Is(expr.Or):
 		return cond.MapArgs(asCondition)
+	case cond.Is(expr.Case):
+		return withArgs(cond, expr.Map(cond.Args, asCondition))
+	case cond.Is(expr.NullSafeEqual) && cond.Args[1].IsBool(true):
+		return withArgs(cond, []*expr.Expr{asCondition(cond.Args[0]), cond.Args[1]})
 	}
 	return cond
 }
 
-// isNeverTrue knows NULL, x NOT IN (..., NULL), and a column that is to differ from itself.
+// isNeverTrue knows NULL, and x NOT IN (..., NULL).
 func isNeverTrue(cond *expr.Expr) bool {
-	withItself := func(e *expr.Expr) bool { return e.Args[0].Kind == expr.Column && e.Args[0].Same(e.Args[1]) }
-	switch {
-	case cond.Is(expr.Not):
-		inner := cond.Args[0]
-		return inner.Is(expr.In) && slices.ContainsFunc(inner.Args[1:], isNullLiteral) || inner.Is(expr.Equal) && withItself(inner)
-	case cond.Is(expr.Less), cond.Is(expr.Greater):
-		return withItself(cond)
-	}
-	return isNullLiteral(cond)
+	return isNullLiteral(cond) || cond.Is(expr.Not) && cond.Args[0].Is(expr.In) && slices.ContainsFunc(cond.Args[0].Args[1:], isNullLiteral)
 }

@@ -32,13 +32,31 @@ func (o *optimizer) simplifySubqueries(n *plan.Node) *plan.Node {
 			value := &expr.Expr{Kind: expr.Subquery, Name: expr.ScalarSubquery, Type: types.Of(types.Int), Nullable: true, Plan: &plan.Subquery{ID: sub.ID, Root: first}}
 			return expr.NewPredicate(expr.IsNotNull, value)
 		}
-		if op, ok := plan.As[*plan.Project](sub.Root); ok && e.Name == expr.ScalarSubquery && plan.Is[*plan.OneRow](sub.Root.Child()) {
-			if value := op.List[sub.Column].Unaliased(); !value.Has(expr.Subquery) && expr.Deterministic(value) {
-				return bindOuter(value, e.Args)
-			}
+		if list := withoutFrom(sub.Root, e.Args); list != nil && e.Name == expr.ScalarSubquery {
+			return list[sub.Column].Unaliased()
 		}
 		return e
 	})
+}
+
+// withoutFrom returns the items of a subquery that has no FROM, in terms of the outer query's columns; or else nil.
+func withoutFrom(root *plan.Node, args []*expr.Expr) []*expr.Expr {
+	op, ok := plan.As[*plan.Project](root)
+	if !ok {
+		return nil
+	}
+	list := op.List
+	if !plan.Is[*plan.OneRow](root.Child()) {
+		lower := withoutFrom(root.Child(), args)
+		if lower == nil || !canInline(list, lower) {
+			return nil
+		}
+		list = inline(list, lower)
+	}
+	if !all(list, func(item *expr.Expr) bool { return !item.Has(expr.Subquery) && expr.Deterministic(item) }) {
+		return nil
+	}
+	return mapItems(list, func(e *expr.Expr) *expr.Expr { return bindOuter(e, args) })
 }
 
 // bindOuter replaces each outer reference by the value at its position.
@@ -90,6 +108,9 @@ func (o *optimizer) joinLaterals(root *plan.Node) *plan.Node {
 			return n
 		}
 		left := n.Children[plan.Left]
+		if list := withoutFrom(n.Children[plan.Right], op.Args); list != nil && op.Cond == nil {
+			return plan.Projected(left, slices.Concat(left.Output, list))
+		}
 		right, conds := o.decorrelate(n.Children[plan.Right], op.Args, left, nil)
 		return plan.Projected(plan.New(&plan.Join{Type: op.Type, Cond: expr.AllOf(append(conds, expr.Conjuncts(op.Cond)...))}, left, right), n.Output)
 	})

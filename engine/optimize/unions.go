@@ -10,7 +10,7 @@ import (
 // forInput returns a function that rewrites an expression on n's columns to read input's, by position.
 func forInput(n, input *plan.Node) func(*expr.Expr) *expr.Expr {
 	columns := byPosition(n, input)
-	return func(e *expr.Expr) *expr.Expr { return replaceColumns(e, columns) }
+	return func(e *expr.Expr) *expr.Expr { return e.ReplaceColumns(columns) }
 }
 
 func byPosition(from, to *plan.Node) map[expr.ID]*expr.Expr {
@@ -51,6 +51,23 @@ func (o *optimizer) combineUnions(n *plan.Node) *plan.Node {
 		return n.WithChildren(n.Child().WithChildren(o.unionInputs(n.Child(), true)...))
 	}
 	return n
+}
+
+// dropRepeatedInputs keeps one of the inputs of a UNION that compute the same rows.
+func dropRepeatedInputs(n *plan.Node) *plan.Node {
+	if !isDistinctUnion(n) {
+		return n
+	}
+	union, seen := n.Child(), map[plan.Fingerprint]bool{}
+	inputs := slices.DeleteFunc(slices.Clone(union.Children), func(input *plan.Node) bool {
+		repeated := seen[input.Fingerprint()]
+		seen[input.Fingerprint()] = true
+		return repeated && input.Find(func(x *plan.Node) bool { return !all(x.Exprs(), expr.Deterministic) }) == nil
+	})
+	if len(inputs) == 1 {
+		return n.WithChildren(inputs[0])
+	}
+	return n.WithChildren(union.WithChildren(inputs...))
 }
 
 func isDistinctUnion(n *plan.Node) bool {

@@ -85,7 +85,7 @@ func (d describer) line(n *Node) (name, args string) {
 		return "WindowGroupLimit", fmt.Sprintf("%s, %s, %s(), %d, %s", d.list(op.Partition), d.order(op.Order), op.Rank, op.Limit, pick(op.Final, "Final", "Partial"))
 	case *Write:
 		return "WriteFiles", ""
-	case *Aggregate, *Join, *Repartition, *Hint, *SetOperation, *StageLeaf:
+	case *Aggregate, *Join, *Repartition, *Hint, *Shared, *SetOperation, *StageLeaf:
 		return d.logicalLine(n)
 	}
 	return d.physicalLine(n)
@@ -108,6 +108,8 @@ func (d describer) logicalLine(n *Node) (name, args string) {
 		return name, d.order(op.Keys) + pick(op.Count == 0, "", ", "+strconv.Itoa(op.Count))
 	case *Hint:
 		return "ResolvedHint", fmt.Sprintf("(strategy=%v)", op.Hint)
+	case *Shared:
+		return "CTERelationRef", d.list(n.Output)
 	case *SetOperation:
 		return pick(op.Except, "Except", "Intersect"), pick(op.All, "All", "")
 	}

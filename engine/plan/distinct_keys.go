@@ -31,7 +31,11 @@ func (e *Estimator) distinctKeys(n *Node) []expr.ColumnSet {
 		return e.projectedKeys(n.Child(), op.List)
 	case *GlobalLimit:
 		if op.N == 0 || op.N == 1 {
-			return []expr.ColumnSet{n.Columns()}
+			keys := make([]expr.ColumnSet, len(n.Output))
+			for i, column := range n.Output {
+				keys[i].Add(column.ID)
+			}
+			return keys
 		}
 		return e.DistinctKeys(n.Child())
 	case *Filter, *Sort, *LocalLimit, *Repartition, *Window, *Hint, *RuntimeFilter:

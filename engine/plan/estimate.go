@@ -59,7 +59,7 @@ func (e *Estimator) estimate(n *Node) Stats {
 		return Stats{}
 	case *StageLeaf:
 		return e.leafStats(op)
-	case *Sort, *Repartition, *Hint, *RuntimeFilter:
+	case *Sort, *Repartition, *Hint, *Shared, *RuntimeFilter:
 		return e.Estimate(n.Child())
 	case *LocalLimit:
 		if op.N == 0 {

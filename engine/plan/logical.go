@@ -142,10 +142,11 @@ func EquiKeys(join *Node) (keys [2][]*expr.Expr, rest *expr.Expr) {
 		}
 		pair := [2]*expr.Expr{cond.Args[0], cond.Args[1]}
 		a, b := expr.Used(pair[0]), expr.Used(pair[1])
-		if a.SubsetOf(right) {
+		if !a.SubsetOf(left) || !b.SubsetOf(right) {
 			pair[0], pair[1], a, b = pair[1], pair[0], b, a
 		}
-		if a.IsEmpty() || b.IsEmpty() || !a.SubsetOf(left) || !b.SubsetOf(right) {
+		// Spark makes a key of a constant only for <=>.
+		if cond.Is(expr.Equal) && (a.IsEmpty() || b.IsEmpty()) || !a.SubsetOf(left) || !b.SubsetOf(right) {
 			others = append(others, cond)
 			continue
 		}
@@ -200,6 +201,16 @@ type Hint struct {
 }
 
 func (o *Hint) mapped(*mapper) Op { return o }
+
+// Shared marks a use of a WITH query that draws random values, which all its uses must agree on.
+// The optimizer moves nothing through it, and then makes it a shuffle, so that equal uses run once.
+type Shared struct {
+	passThrough
+	// Uses counts them. It is final once the query is analyzed.
+	Uses *int
+}
+
+func (o *Shared) mapped(*mapper) Op { return o }
 
 // SetOperation is INTERSECT or EXCEPT of two inputs whose types agree. The optimizer removes it.
 type SetOperation struct {

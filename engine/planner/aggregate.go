@@ -37,7 +37,7 @@ func (p *Planner) aggregate(n *plan.Node, op *plan.Aggregate) *plan.Node {
 	if len(distinct) == 0 {
 		phase(keys, false, inMode(plain, plan.Partial))
 	} else {
-		values := p.distinctValues(distinct, keys)
+		values := p.distinctValues(distinct)
 		phase(slices.Concat(keys, values), false, inMode(plain, plan.Partial))
 		phase(slices.Concat(groups, expr.Refs(values)), true, inMode(plain, plan.PartialMerge))
 		phase(groups, false, inMode(plain, plan.PartialMerge), inMode(distinct, plan.Partial))
@@ -90,7 +90,7 @@ func (p *Planner) addCall(calls *[]plan.AggregateCall, function *expr.Expr) *exp
 }
 
 // distinctValues returns the calls' arguments as further keys, and has the calls read those keys instead.
-func (p *Planner) distinctValues(calls []plan.AggregateCall, keys []*expr.Expr) []*expr.Expr {
+func (p *Planner) distinctValues(calls []plan.AggregateCall) []*expr.Expr {
 	var args []*expr.Expr
 	for _, call := range calls {
 		for _, arg := range call.Func.Args {
@@ -99,12 +99,7 @@ func (p *Planner) distinctValues(calls []plan.AggregateCall, keys []*expr.Expr) 
 			}
 		}
 	}
-	values := expr.Map(p.named(args), func(value *expr.Expr) *expr.Expr {
-		if expr.Position(keys, value.ID) >= 0 {
-			return value.As(p.ids.Next(), value.Name)
-		}
-		return value
-	})
+	values := p.named(args)
 	for i, call := range calls {
 		calls[i].Func = call.Func.MapArgs(func(arg *expr.Expr) *expr.Expr {
 			if at := expr.Index(args, arg); at >= 0 {
