@@ -1,8 +1,10 @@
 package memory
 
 import (
+	"math"
 	"math/bits"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 )
@@ -66,6 +68,22 @@ func Resize[T any](a *Account, s []T, n int) []T {
 	}
 	Free(a, s)
 	return Alloc[T](a, n)
+}
+
+// borrowed is the bytes that Borrow has given out.
+var borrowed atomic.Int64
+
+// Borrow returns at least n recycled bytes with any content, for a reader's working memory, which no budget counts.
+func Borrow(n int) []byte {
+	buffer, class := recycled.get(classOf(n), borrowed.Load(), math.MaxInt64)
+	borrowed.Add(int64(class.bytes()))
+	return unsafe.Slice((*byte)(buffer), class.bytes())
+}
+
+// Return recycles the whole of a slice from Borrow.
+func Return(b []byte) {
+	borrowed.Add(-int64(len(b)))
+	recycled.put(unsafe.Pointer(unsafe.SliceData(b)), classOf(len(b)))
 }
 
 // sizeClass numbers the sizes of buffers, four to each doubling.

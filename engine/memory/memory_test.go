@@ -31,6 +31,13 @@ func TestBuffersAreAccountedAndRecycled(t *testing.T) {
 	}
 }
 
+func TestBorrowedBuffersServeOperatorsNext(t *testing.T) {
+	borrowed := memory.Borrow(100_000)
+	require.GreaterOrEqual(t, len(borrowed), 100_000)
+	memory.Return(borrowed)
+	require.Same(t, &borrowed[0], &memory.Alloc[byte](memory.NewBudget(1<<30, 1).Account("Sort"), 100_000)[0])
+}
+
 func TestGrowKeepsContent(t *testing.T) {
 	account := memory.NewBudget(1<<30, 1).Account("Sort")
 	grown := memory.Grow(account, []int32{1, 2, 3}, 5000)

@@ -1,19 +1,14 @@
-// Package recycle passes large slices from one task to the next, so that reading allocates nothing once it is under way.
+// Package recycle gives readers typed slices from package memory's pool, so that reading allocates nothing once it is under way.
 package recycle
 
 import (
-	"math/bits"
-	"sync"
 	"unsafe"
+
+	"github.com/aqebench/aqebench/engine/memory"
 )
 
 // Slack is the number of bytes past a slice's end that belong to it, and that a kernel may overwrite.
 const Slack = 256
-
-const smallestClass = 12
-
-// pools holds pointers to blocks of 1<<class bytes, by class.
-var pools [bits.UintSize]sync.Pool
 
 // Element is a type that holds no pointers.
 type Element interface {
@@ -25,12 +20,8 @@ func Resize[T Element](s *[]T, n int) []T {
 	width := int(unsafe.Sizeof(*new(T)))
 	if n*width+Slack > cap(*s)*width {
 		Release(s)
-		class := max(smallestClass, bits.Len(uint(n*width+Slack-1)))
-		block, ok := pools[class].Get().(*byte)
-		if !ok {
-			block = unsafe.SliceData(make([]byte, 1<<class))
-		}
-		*s = unsafe.Slice((*T)(unsafe.Pointer(block)), 1<<class/width)
+		block := memory.Borrow(n*width + Slack)
+		*s = unsafe.Slice((*T)(unsafe.Pointer(&block[0])), len(block)/width)
 	}
 	*s = (*s)[:n]
 	return *s
@@ -39,8 +30,7 @@ func Resize[T Element](s *[]T, n int) []T {
 // Release gives up the memory of *s, which is nil or has come from Resize.
 func Release[T Element](s *[]T) {
 	if *s != nil {
-		class := bits.Len(uint(cap(*s))*uint(unsafe.Sizeof(*new(T)))) - 1
-		pools[class].Put((*byte)(unsafe.Pointer(unsafe.SliceData(*s))))
+		memory.Return(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(*s))), cap(*s)*int(unsafe.Sizeof(*new(T)))))
 		*s = nil
 	}
 }
