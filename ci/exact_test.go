@@ -91,3 +91,13 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 	c := Comparison{Changes: []Change{{Verdict: Failed, Case: "<img>|[a](b)\n# c"}}}
 	assert.Contains(t, c.Markdown(), `| &lt;img>\|\[a\](b) \# c |`)
 }
+
+// The baseline and the record in this folder were written by a release, from one run.
+func TestReleasedBaselineStillDescribesItsRun(t *testing.T) {
+	const dir = "../results/testdata/format1"
+	stored, err := readBaseline(dir)
+	require.NoError(t, err)
+	run, err := results.Read(dir)
+	require.NoError(t, err)
+	assert.Equal(t, factsOf(run), stored)
+}
