@@ -8,6 +8,7 @@ import (
 	"github.com/aqebench/aqebench/results"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 )
 
 func describe(before, after *results.Run) []string {
@@ -99,5 +100,9 @@ func TestReleasedBaselineStillDescribesItsRun(t *testing.T) {
 	require.NoError(t, err)
 	run, err := results.Read(dir)
 	require.NoError(t, err)
-	assert.Equal(t, factsOf(run), stored)
+	opened, err := yaml.Marshal(stored)
+	require.NoError(t, err)
+	fresh, err := yaml.Marshal(factsOf(run))
+	require.NoError(t, err)
+	assert.Equal(t, string(fresh), string(opened))
 }
