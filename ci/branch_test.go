@@ -60,6 +60,7 @@ func commitsWith(t *testing.T, remote, name string) []string {
 }
 
 func TestPushStartsTheBranchAndKeepsRecentProfiles(t *testing.T) {
+	t.Parallel()
 	remote := newRemote(t, newRepo(t))
 	for i, commit := range []string{"c", "a", "b"} {
 		r := newRunner(t, remote, "main")
@@ -78,6 +79,7 @@ func TestPushStartsTheBranchAndKeepsRecentProfiles(t *testing.T) {
 }
 
 func TestRacingPushesAllArrive(t *testing.T) {
+	t.Parallel()
 	remote := newRemote(t, newRepo(t))
 	var pushes []func()
 	for i := range 3 {
@@ -101,6 +103,7 @@ func installHook(t *testing.T, remote, script string) {
 }
 
 func TestRefusedPushKeepsTheRecord(t *testing.T) {
+	t.Parallel()
 	remote := newRemote(t, newRepo(t))
 	installHook(t, remote, "echo read-only token >&2; exit 1")
 	r := newRunner(t, remote, "main")
@@ -112,6 +115,7 @@ func TestRefusedPushKeepsTheRecord(t *testing.T) {
 }
 
 func TestPushNeverRewritesAnotherBranch(t *testing.T) {
+	t.Parallel()
 	r := newRunner(t, newRemote(t, newRepo(t)), "main")
 	r.name = "main"
 	assert.ErrorContains(t, r.Push(t.Context(), r.add(t, "a", 1), 9), "not a results branch")
@@ -139,6 +143,7 @@ func check(t *testing.T, remote string, exactOnly bool) *Comparison {
 }
 
 func TestPullRequestInAShallowClone(t *testing.T) {
+	t.Parallel()
 	remote, base := pullRequest(t, newRepo(t), `{"NoSplit": true}`)
 	c := check(t, remote, false)
 	assert.Contains(t, c.Old, base[:10])
@@ -159,6 +164,7 @@ func TestPullRequestInAShallowClone(t *testing.T) {
 }
 
 func TestPullRequestThatAddsTheSuite(t *testing.T) {
+	t.Parallel()
 	source := newRepo(t)
 	git(t, source, "rm", "-q", suiteFile)
 	commitFile(t, source, "query.sql", "SELECT 1")
@@ -169,6 +175,7 @@ func TestPullRequestThatAddsTheSuite(t *testing.T) {
 }
 
 func TestRecordStandsInForABaseThatCannotRun(t *testing.T) {
+	t.Parallel()
 	source := newRepo(t)
 	commitFile(t, source, suiteFile, "broken")
 	remote, base := pullRequest(t, source, `{"NoSplit": true}`)

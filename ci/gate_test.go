@@ -20,6 +20,7 @@ func compare(t *testing.T, gate *Gate, before, after string) *Comparison {
 }
 
 func TestRevisionPassesAgainstItself(t *testing.T) {
+	t.Parallel()
 	dir := newRepo(t)
 	c := compare(t, newGate(t, dir), "HEAD", "main")
 	assert.True(t, c.Passed && c.Interleaved)
@@ -29,6 +30,7 @@ func TestRevisionPassesAgainstItself(t *testing.T) {
 }
 
 func TestIntendedChangeIsAcceptedByCommittingTheBaseline(t *testing.T) {
+	t.Parallel()
 	dir := newRepo(t)
 	base := git(t, dir, "rev-parse", "HEAD")
 	gate, accepting := newGate(t, dir), newGate(t, dir)
@@ -67,6 +69,7 @@ func TestSlowdownNamesTheFunctionAndCanBeAccepted(t *testing.T) {
 }
 
 func TestRecordedTimingsNeverFail(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	for name, wall := range map[string]time.Duration{"old": time.Second, "new": 3 * time.Second} {
 		run := joinRun(true)
@@ -81,6 +84,7 @@ func TestRecordedTimingsNeverFail(t *testing.T) {
 }
 
 func TestErrorsNameTheirCause(t *testing.T) {
+	t.Parallel()
 	dir := newRepo(t)
 	commitFile(t, dir, "run/run.json", "{")
 	commitFile(t, dir, suiteFile, "not a suite")
@@ -98,6 +102,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 }
 
 func TestOwnSourceIsBuiltAtItsRevision(t *testing.T) {
+	t.Parallel()
 	dir := newRepo(t)
 	commitFile(t, dir, "go.mod", "module example.com/engine\n")
 	commit := commitFile(t, dir, "cmd/aqebench/main.go", `package main; func main() { print("committed") }`)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/aqebench/aqebench/tpch"
 )
 
 // pages returns the text of the manual's pages, by their paths.
@@ -61,11 +64,17 @@ func TestTheCommandsShownRun(t *testing.T) {
 	for _, variable := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} {
 		t.Setenv(variable, cache)
 	}
-	for name, script := range scripts {
+	done := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(scripts)) {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			for _, args := range commandLines(t, script) {
-				runShown(t, args, string(eventLog))
+			commands := commandLines(t, scripts[name])
+			for i, args := range commands {
+				// A command that is shown twice runs again only if a later one may read what it writes.
+				if line := strings.Join(args, " "); !done[line] || slices.Contains(args, "--out") && i < len(commands)-1 {
+					done[line] = true
+					runShown(t, args, string(eventLog))
+				}
 			}
 		})
 	}
@@ -119,9 +128,11 @@ func runShown(t *testing.T, args []string, eventLog string) {
 		_, path, _ := strings.Cut(pair, "=")
 		makeMissing(t, path, table...)
 	}
-	if data := flag("data"); data != "" && args[0] == "tpch" {
-		makeMissing(t, data, "gen", "tpch", "--sf=0.001", "--out")
-	} else if data != "" {
+	if data := flag("data"); isMissing(data) && args[0] == "tpch" {
+		cached, err := tpch.Data{Scale: 0.001}.Cached(t.Context(), nil) // generating costs a second at any scale
+		require.NoError(t, err)
+		require.NoError(t, os.CopyFS(data, os.DirFS(cached)))
+	} else if data != "" && args[0] != "tpch" {
 		makeMissing(t, filepath.Join(data, "sales"), table...)
 	}
 	writeMissing(t, flag("file"), query)
