@@ -110,15 +110,22 @@ func TestLargeStatements(t *testing.T) { eachPreset(t, testLargeStatements) }
 func testLargeStatements(t *testing.T, preset string) {
 	session := tidySession(t, preset, 0)
 	for name, c := range map[string]struct{ query, want string }{
-		"100 tables":        {"select count(*) from range(5) t0, " + repeatf(99, "range(5) t#", ", ") + " where " + repeatf(99, "t@.id = t#.id", " and "), "bigint\n(5)"},
-		"100 outer joins":   {"select count(t99.id) from range(5) t0 " + repeatf(99, "left join range(3) t# on t0.id = t#.id", " "), "bigint\n(3)"},
-		"10,000 items":      {"select count(*) from range(20000) where id in (" + repeatf(10_000, "#", ",") + ")", "bigint\n(10000)"},
-		"2,000 ORs":         {"select count(*) from range(3000) where " + repeatf(2000, "id = #", " or "), "bigint\n(2000)"},
-		"500 unions":        {"select sum(x) from (" + repeatf(500, "select # as x", " union all ") + ")", "bigint\n(125250)"},
-		"doubling columns":  {"with t0 as (select id from range(2)), " + repeatf(60, "t# as (select id + id as id from t@)", ", ") + " select * from t60 where id > 0", "bigint\n(1152921504606846976)"},
-		"doubling tables":   {"with t0 as (select 1), " + repeatf(60, "t# as (table t@ union all table t@)", ", ") + " table t60", "error: STATEMENT_TOO_LARGE"},
-		"doubling operands": {"select " + strings.Repeat("(", 60) + "true" + strings.Repeat(" between false and true)", 60), "error: STATEMENT_TOO_LARGE"},
-		"long sum":          {"select " + repeatf(5000, "#", " + "), "error: FAILED_TO_PARSE_TOO_COMPLEX"},
+		"100 tables":           {"select count(*) from range(5) t0, " + repeatf(99, "range(5) t#", ", ") + " where " + repeatf(99, "t@.id = t#.id", " and "), "bigint\n(5)"},
+		"100 outer joins":      {"select count(t99.id) from range(5) t0 " + repeatf(99, "left join range(3) t# on t0.id = t#.id", " "), "bigint\n(3)"},
+		"10,000 items":         {"select count(*) from range(20000) where id in (" + repeatf(10_000, "#", ",") + ")", "bigint\n(10000)"},
+		"2,000 ORs":            {"select count(*) from range(3000) where " + repeatf(2000, "id = #", " or "), "bigint\n(2000)"},
+		"500 unions":           {"select sum(x) from (" + repeatf(500, "select # as x", " union all ") + ")", "bigint\n(125250)"},
+		"doubling columns":     {"with t0 as (select id from range(2)), " + repeatf(60, "t# as (select id + id as id from t@)", ", ") + " select * from t60 where id > 0", "bigint\n(1152921504606846976)"},
+		"doubling tables":      {"with t0 as (select 1), " + repeatf(60, "t# as (table t@ union all table t@)", ", ") + " table t60", "error: STATEMENT_TOO_LARGE"},
+		"doubling operands":    {"select " + strings.Repeat("(", 60) + "true" + strings.Repeat(" between false and true)", 60), "error: STATEMENT_TOO_LARGE"},
+		"nested nvl":           {"select " + strings.Repeat("nvl(", 60) + "nullif(id, 0)" + repeatf(60, " + 1, #)", "") + " from range(1)", "bigint\n(60)"},
+		"nested random text":   {"select length(" + strings.Repeat("upper(concat(", 60) + "uuid()" + strings.Repeat(", 'a'))", 60) + ")", "int\n(96)"},
+		"500 aggregates":       {"select greatest(" + repeatf(500, "sum(id + #)", ", ") + ") from range(2)", "bigint\n(1001)"},
+		"long pattern":         {"select repeat('ab', 100000) like concat(repeat('%_', 500), '%c%'), 'a' rlike repeat('a', 100000)", "boolean, boolean\n(false, false)"},
+		"nested brackets":      {"select to_timestamp('1', repeat('[', 1000000))", "error: UNSUPPORTED_FEATURE"},
+		"squared array":        {"select transform(a, x -> transform(a, y -> 1)) from (select sequence(id, 20000) a from range(1))", "error: COLLECTION_SIZE_LIMIT_EXCEEDED"},
+		"batch of long arrays": {"select transform(sequence(1L, 33000L), x -> id)[9] from range(7, 5000, 1, 1) limit 1", "bigint\n(7)"},
+		"long sum":             {"select " + repeatf(5000, "#", " + "), "error: FAILED_TO_PARSE_TOO_COMPLEX"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			assert.Equal(t, c.want, answer(t, session, &datadriven.TestData{Cmd: "query", Input: c.query}))

@@ -66,6 +66,11 @@ func (r *expandReader) Next() (*vector.Batch, error) {
 	return r.projectors[r.projector].Eval(r.block.Slice(from, r.next))
 }
 
+func (r *expandReader) Close() {
+	r.Reader.Close()
+	r.block.Release()
+}
+
 func (r *expandReader) fill() (err error) {
 	r.block.Clear()
 	r.projector, r.next = 0, 0

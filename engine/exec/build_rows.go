@@ -29,29 +29,6 @@ func (r *stepReader) Next() (*vector.Batch, error) {
 	}
 }
 
-// envOf returns the environment of the operator that a task is opening.
-func (b *builder) envOf(t *task) expr.Env {
-	env := b.Env
-	env.Partition = t.partition
-	return env
-}
-
-// project returns a pipeline that computes list from the input's columns.
-func (b *builder) project(input *pipeline, list []*expr.Expr) *pipeline {
-	if expr.SameList(list, input.columns) {
-		return input
-	}
-	projected := input.then(expr.Refs(list), func(t *task, reader vector.Reader) (vector.Reader, error) {
-		projector, err := expr.NewProjector(b.envOf(t), list, input.columns)
-		if err != nil {
-			return nil, err
-		}
-		return &stepReader{reader, projector.Eval}, nil
-	})
-	projected.rows = input.rows
-	return projected
-}
-
 func (b *builder) buildFilter(n *plan.Node, op *plan.Filter, need expr.ColumnSet) (*pipeline, error) {
 	input, err := b.build(n.Child(), needing(n, need, op.Cond))
 	if err != nil {

@@ -3,6 +3,7 @@ package exec
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/engine/exec/sorting"
@@ -25,31 +26,55 @@ func (b *builder) findBounds(input *pipeline, keys sorting.Keys, ranges int) (*p
 		maps[m] = [4]int{0, 1, m, m + 1}
 	}
 	again := b.readBlocks(held, maps, allPositions(input.columns), input.columns)
+	bounds, err := b.sampleBounds(b.readBlocks(held, maps, keyColumns(keys), keyList(input.columns, keys)), keys, ranges)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The bounds have their keys where the rows do, and no other columns.
+	placed := &vector.Batch{Columns: make([]*vector.Vector, len(input.columns)), Rows: bounds.Rows}
+	for i, key := range keys {
+		placed.Columns[key.Column] = bounds.Columns[i]
+	}
+	return again.then(again.columns, func(t *task, reader vector.Reader) (vector.Reader, error) {
+		return &closingReader{reader, func() { held.ReleaseMap(t.index) }}, nil
+	}), placed, nil
+}
 
+func keyList(columns []*expr.Expr, keys sorting.Keys) []*expr.Expr {
+	list := make([]*expr.Expr, len(keys))
+	for i, key := range keys {
+		list[i] = columns[key.Column]
+	}
+	return list
+}
+
+// sampleBounds is given a column for each key.
+func (b *builder) sampleBounds(input *pipeline, keys sorting.Keys, ranges int) (*vector.Batch, error) {
+	keys = slices.Clone(keys)
+	for i := range keys {
+		keys[i].Column = i
+	}
 	var total int64
-	for m := range maps {
-		total += again.rows(m)
+	for m := range input.partitions {
+		total += input.rows(m)
 	}
 	aim := min(float64(conf.RangeSampleSize.Get(b.Settings))*float64(ranges), mostRangeSamples)
 	samples, weights := vector.NewBatch(expr.Types(input.columns)), []float32{}
 	// Sampling is too little work to be worth tasks of its own.
 	sampling := &task{ctx: b.ctx, budget: b.Memory}
 	defer sampling.close()
-	for m := range maps {
-		rows := again.rows(m)
-		count := min(rows, int64(math.Ceil(max(3*aim/float64(len(maps)), aim*float64(rows)/float64(max(total, 1))))))
-		if err := sampling.drain(again, m, sampleInto(samples, rows, count)); err != nil {
-			return nil, nil, err
+	for m := range input.partitions {
+		rows := input.rows(m)
+		count := min(rows, int64(math.Ceil(max(3*aim/float64(input.partitions), aim*float64(rows)/float64(max(total, 1))))))
+		if err := sampling.drain(input, m, sampleInto(samples, rows, count)); err != nil {
+			return nil, err
 		}
 		for range count {
 			weights = append(weights, float32(float64(rows)/float64(count)))
 		}
 	}
 	bounds := vector.NewBatch(expr.Types(input.columns))
-	err = bounds.AppendRows(samples, chooseBounds(sampling, keys, samples, weights, ranges))
-	return again.then(again.columns, func(t *task, reader vector.Reader) (vector.Reader, error) {
-		return &closingReader{reader, func() { held.ReleaseMap(t.index) }}, nil
-	}), bounds, err
+	return bounds, bounds.AppendRows(samples, chooseBounds(sampling, keys, samples, weights, ranges))
 }
 
 type closingReader struct {

@@ -50,7 +50,7 @@ func withSets(compute func(r *row, seen, other *elementSet)) kernelMaker {
 // place returns where an element is, or would go.
 func (s *elementSet) place(v *vector.Vector, at int) *element {
 	for i := int(murmurRow(HashSeed, v, hashShapeOf(v.Type), at)); ; i++ {
-		if e := &s.places[i%len(s.places)]; e.of == nil || compareRows(e.of, e.at, v, at) == 0 && !zerosDiffer(*e, element{v, at}) {
+		if e := &s.places[i%len(s.places)]; e.of == nil || vector.Compare(e.of, e.at, v, at) == 0 && !zerosDiffer(*e, element{v, at}) {
 			return e
 		}
 	}

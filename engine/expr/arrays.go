@@ -65,7 +65,9 @@ func arrayMakingFunctions() []function {
 		{signature: "array_insert(a array<T>, index int, x T) array<T>", nulls: nullOnlyIf, fails: failsAlways, kernel: perRow(insertElement),
 			doc: "a with x at index, from 1 or from the end, padded with NULLs if it is too short."},
 		{signature: "array_remove(a array<T>, x T) array<T>", doc: "a without the elements that equal x.", resolve: refuseLooseElement,
-			kernel: keeping(func(r *row, elems *vector.Vector, at int) bool { return compareRows(elems, at, r.args[1], r.at) != 0 })},
+			kernel: keeping(func(r *row, elems *vector.Vector, at int) bool {
+				return vector.Compare(elems, at, r.args[1], r.at) != 0
+			})},
 		{signature: "array_compact(a array) a", doc: "a without its NULLs.", kernel: keeping(func(_ *row, elems *vector.Vector, at int) bool { return !elems.IsNull(at) })},
 		{signature: "slice(a array, start int, length int) a", doc: "So many elements from start, which counts from 1 or from the end.", fails: failsAlways, kernel: perRow(slice)},
 		{signature: "flatten(a array<T>) T", doc: "The arrays in a, joined; NULL if one is.", nulls: nullAtTimes, resolve: resolveFlatten, kernel: perRow(flatten)},
@@ -97,7 +99,7 @@ func (a array) hasNull() bool {
 // index returns where a row of v first stands in a, or -1. NULL equals NULL.
 func (a array) index(v *vector.Vector, at int) int {
 	for i := range a.count {
-		if compareRows(a.elems, a.start+i, v, at) == 0 {
+		if vector.Compare(a.elems, a.start+i, v, at) == 0 {
 			return i
 		}
 	}
@@ -137,12 +139,9 @@ func (r *row) addString(s string) {
 	}
 }
 
-// maxBatchElems bounds the array elements that one function makes of one batch.
-const maxBatchElems = maxBatchBytes / 8
-
 func (r *row) roomForElems(count int64) bool {
 	if count > int64(maxBatchElems-r.out.Elems.Len()) {
-		r.err = types.Errorf("COLLECTION_SIZE_LIMIT_EXCEEDED", "%s makes more than %d elements from one batch of rows", r.call.Name, maxBatchElems)
+		r.err = errTooManyElems(r.call)
 	}
 	return r.err == nil
 }
@@ -212,7 +211,7 @@ func extremeElement(sign int) kernelMaker {
 	return perRow(func(r *row) {
 		a, best := r.array(0), -1
 		for at := a.start; at < a.end(); at++ {
-			if !a.elems.IsNull(at) && (best < 0 || sign*compareRows(a.elems, at, a.elems, best) > 0) {
+			if !a.elems.IsNull(at) && (best < 0 || sign*vector.Compare(a.elems, at, a.elems, best) > 0) {
 				best = at
 			}
 		}
@@ -318,7 +317,7 @@ func sorting(nullsLast bool) kernelMaker {
 			if nulls := simd.Count(elems.IsNull(int(i))) - simd.Count(elems.IsNull(int(j))); nullsLast && nulls != 0 {
 				return nulls
 			}
-			return compareRows(elems, int(i), elems, int(j))
+			return vector.Compare(elems, int(i), elems, int(j))
 		})
 		if r.has(1) && !r.bool(1) {
 			slices.Reverse(order)

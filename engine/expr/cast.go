@@ -78,5 +78,6 @@ func castMayGiveNull(cast *Expr) bool {
 	if castIsSafe(from, to) {
 		return false
 	}
-	return cast.Mode == Try || from.Kind == types.String || to.Kind == types.Decimal || from.IsFloating()
+	return cast.Mode == Try || from.Kind == types.String || to.Kind == types.Decimal || from.IsFloating() ||
+		from.Kind == types.Timestamp && to.Kind < types.BigInt
 }

@@ -235,14 +235,15 @@ func castFloat(r *row) {
 }
 
 func castDatetime(r *row) {
-	wall := r.int(0) * calendar.Day
-	if r.typeOf(0).Kind != types.Date {
-		wall = r.wall(0)
-	}
-	if r.out.Type.Kind == types.Date {
-		r.setInt(calendar.FloorDiv(wall, calendar.Day))
-	} else {
-		r.setWall(wall)
+	switch {
+	case r.out.Type.Kind == types.Date:
+		r.setInt(calendar.FloorDiv(r.wall(0), calendar.Day))
+	case r.typeOf(0).Kind != types.Date:
+		r.setWall(r.wall(0))
+	case max(r.int(0), -r.int(0)) > math.MaxInt64/calendar.Day:
+		r.setTime(0, false)
+	default:
+		r.setWall(r.int(0) * calendar.Day)
 	}
 }
 

@@ -2,7 +2,6 @@ package expr
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 
 	"github.com/aqebench/aqebench/engine/internal/decimal"
@@ -165,7 +164,7 @@ func (c *comparer) signs(sel []int32) []int64 {
 		return c.aKeys
 	}
 	for _, row := range sel {
-		c.aKeys[row] = int64(compareRows(c.a.Vector, int(row), c.b.Vector, int(row)))
+		c.aKeys[row] = int64(vector.Compare(c.a.Vector, int(row), c.b.Vector, int(row)))
 	}
 	return c.aKeys
 }
@@ -176,27 +175,6 @@ func floatKeys(keys, slots []int64) []int64 {
 		keys[i] = vector.DoubleKey(slot)
 	}
 	return keys
-}
-
-// compareRows orders row i of a against row j of b, NULL first.
-func compareRows(a *vector.Vector, i int, b *vector.Vector, j int) int {
-	switch t := a.Type; {
-	case a.IsNull(i) || b.IsNull(j):
-		return simd.Count(b.IsNull(j)) - simd.Count(a.IsNull(i))
-	case t.IsBytes():
-		return bytes.Compare(a.BytesAt(i), b.BytesAt(j))
-	case t.IsFloating():
-		return cmp.Compare(vector.DoubleKey(a.Slots[i]), vector.DoubleKey(b.Slots[j]))
-	case t.Kind != types.Array:
-		return a.Decimal(i).Cmp(b.Decimal(j))
-	}
-	x, y := a.Spans()[i], b.Spans()[j]
-	for k := range min(x.Len, y.Len) {
-		if order := compareRows(a.Elems, int(x.Start+k), b.Elems, int(y.Start+k)); order != 0 {
-			return order
-		}
-	}
-	return cmp.Compare(x.Len, y.Len)
 }
 
 // inTest handles a list of constants without NULL.

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"slices"
 
 	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/types"
@@ -164,8 +165,8 @@ func caseKernel(p *program, call *Expr) kernel {
 }
 
 func coalesceKernel(p *program, call *Expr) kernel {
-	first, branches := p.operand(call.Args[0]), p.branches(call.Args)
-	branches[0] = func(rows) (*vector.Vector, error) { return first.Vector, nil }
+	first, branches := p.operand(call.Args[0]), p.branches(call.Args[1:])
+	branches = slices.Insert(branches, 0, func(rows) (*vector.Vector, error) { return first.Vector, nil })
 	var values pile
 	var all rowNumbers
 	var nulls, open []int32
@@ -193,7 +194,7 @@ func extremeKernel(sign int) kernelMaker {
 	exact := func(r *row) {
 		best := r.args[0]
 		for _, arg := range r.args[1:] {
-			if !arg.IsNull(r.at) && (best.IsNull(r.at) || sign*compareRows(arg, r.at, best, r.at) > 0) {
+			if !arg.IsNull(r.at) && (best.IsNull(r.at) || sign*vector.Compare(arg, r.at, best, r.at) > 0) {
 				best = arg
 			}
 		}

@@ -161,15 +161,20 @@ func mappingKernel(p *program, call *Expr) kernel {
 	return func(in rows) (_ *vector.Vector, err error) {
 		out := result.Reset(call.Type, in.count())
 		inheritNulls(&result, arrays...)
-		owners = owners[:0]
+		total := 0
 		for row := range in.count() {
-			span := vector.Span{Start: uint32(len(owners))}
+			span := vector.Span{Start: uint32(total)}
 			if !out.IsNull(row) {
 				span.Len = max(arrays[0].Spans()[row].Len, arrays[last-1].Spans()[row].Len)
 			}
-			for out.Spans()[row] = span; span.Len > 0; span.Len-- {
-				owners = append(owners, int32(row))
-			}
+			out.Spans()[row], total = span, total+int(span.Len)
+		}
+		if total > maxBatchElems {
+			return nil, errTooManyElems(call)
+		}
+		owners = vector.Resize(owners, total)
+		for row, span := range out.Spans() {
+			vector.Fill(owners[span.Start:][:span.Len], int32(row))
 		}
 		indexes := buffers[1].Reset(intType, len(owners)).Slots // a second array takes their place, last
 		for i, row := range owners {

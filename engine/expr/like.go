@@ -1,11 +1,9 @@
 package expr
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aqebench/aqebench/engine/internal/regex"
 	"github.com/aqebench/aqebench/engine/internal/simd"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -30,13 +28,17 @@ type likePattern struct {
 	prefix, suffix string
 	middles        []string
 	exact          bool // there is no percent sign, and prefix is the whole string
-	// general stands in for the rest when the pattern has an underscore.
-	general *regex.Matcher
+	// gapped stands in for the rest when the pattern has an underscore.
+	gapped gappedPattern
 }
 
 func compileLike(pattern string, escape rune) (*likePattern, error) {
-	var parts []string
-	var part, general strings.Builder
+	var text strings.Builder
+	parts, part, gap := gappedPattern{}, gappedPart{}, 0
+	endPiece := func() {
+		part, gap = append(part, gappedText{gap, text.String()}), 0
+		text.Reset()
+	}
 	escaped, underscore := false, false
 	for _, c := range pattern {
 		switch {
@@ -45,34 +47,38 @@ func compileLike(pattern string, escape rune) (*likePattern, error) {
 		case !escaped && c == escape:
 			escaped = true
 		case !escaped && c == '%':
-			parts = append(parts, part.String())
-			part.Reset()
-			general.WriteString(".*")
+			endPiece()
+			parts, part = append(parts, part), nil
 		case !escaped && c == '_':
-			underscore = true
-			general.WriteByte('.')
+			if text.Len() > 0 {
+				endPiece()
+			}
+			gap, underscore = gap+1, true
 		default:
 			escaped = false
-			part.WriteRune(c)
-			general.WriteString(regexp.QuoteMeta(string(c)))
+			text.WriteRune(c)
 		}
 	}
+	endPiece()
 	switch {
 	case escaped:
 		return nil, types.Errorf("INVALID_FORMAT.ESC_AT_THE_END", "the pattern '%s' ends with its escape character", pattern)
 	case underscore:
-		re, err := compileRegexp(`(?s)^` + general.String() + `\z`)
-		return &likePattern{general: re}, err
-	case parts == nil:
-		return &likePattern{prefix: part.String(), exact: true}, nil
+		return &likePattern{gapped: append(parts, part)}, nil
+	case len(parts) == 0:
+		return &likePattern{prefix: part[0].text, exact: true}, nil
 	}
-	return &likePattern{prefix: parts[0], middles: parts[1:], suffix: part.String()}, nil
+	plain := &likePattern{prefix: parts[0][0].text, suffix: part[0].text}
+	for _, middle := range parts[1:] {
+		plain.middles = append(plain.middles, middle[0].text)
+	}
+	return plain, nil
 }
 
 func (p *likePattern) matches(s string) bool {
 	switch {
-	case p.general != nil:
-		return p.general.Find(s)
+	case p.gapped != nil:
+		return p.gapped.matches(s)
 	case p.exact:
 		return s == p.prefix
 	case len(s) < len(p.prefix)+len(p.suffix) || !strings.HasPrefix(s, p.prefix) || !strings.HasSuffix(s, p.suffix):

@@ -72,7 +72,7 @@ func sortBeside(r *row, _ *vector.Vector, order []int32) {
 	slices.SortStableFunc(order, func(i, j int32) (sign int) {
 		for arg := 1; arg < len(r.args) && sign == 0; arg += 2 {
 			key := r.array(arg)
-			if sign = compareRows(key.elems, key.start+int(i)-start, key.elems, key.start+int(j)-start); r.bool(arg + 1) {
+			if sign = vector.Compare(key.elems, key.start+int(i)-start, key.elems, key.start+int(j)-start); r.bool(arg + 1) {
 				sign = -sign
 			}
 		}

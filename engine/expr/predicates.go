@@ -29,7 +29,7 @@ func predicateFunctions() []function {
 				})
 			}},
 		{signature: "in(x T, item T...) boolean", doc: "Whether x equals an item; NULL if none does and one is NULL.",
-			nulls: nullOnlyIf, test: inTest, kernel: inKernel},
+			nulls: nullOnlyIf, resolve: resolveIn, test: inTest, kernel: inKernel},
 		{signature: "and(a boolean, b boolean) boolean", doc: "Whether both hold. b is not evaluated where a is false.",
 			nulls: nullOnlyIf, kernel: connectiveKernel(0)},
 		{signature: "or(a boolean, b boolean) boolean", doc: "Whether either holds. b is not evaluated where a is true.",
@@ -144,6 +144,15 @@ func connectiveKernel(decisive int64) kernelMaker {
 }
 
 func isValue(e *Expr) bool { return e.Kind == Literal && !e.Value.Null }
+
+// resolveIn has a random value drawn once where inKernel would compare it with item after item.
+func resolveIn(r *resolver, call *Expr) *Expr {
+	x, items := call.Args[0], call.Args[1:]
+	if Deterministic(x) || x.Type.Kind != types.Array && !slices.ContainsFunc(items, func(item *Expr) bool { return !Foldable(item) }) {
+		return call
+	}
+	return r.once(x, func(x *Expr) *Expr { return NewPredicate(In, append([]*Expr{x}, items...)...) })
+}
 
 // inKernel handles a list that inTest does not: the values are still looked up as a set, the other items compared in turn.
 func inKernel(p *program, call *Expr) kernel {

@@ -1,8 +1,6 @@
 package expr
 
 import (
-	"hash/maphash"
-
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -67,10 +65,11 @@ type program struct {
 func (c *compilation) newProgram() *program { return &program{compilation: c} }
 
 // operand adds the steps that compute e and returns the last.
+// Even random calls are shared: those that are the same have one seed, and here they see the same rows.
 func (p *program) operand(e *Expr) *step {
 	e = e.Unaliased()
 	key := digest(e, digestDepth)
-	if s := p.known[key]; s != nil && s.expr.Same(e) && Deterministic(e) {
+	if s := p.known[key]; s != nil && s.expr.Same(e) {
 		return s
 	}
 	s := &step{expr: e, run: p.kernelOf(e)}
@@ -115,27 +114,6 @@ func (p *program) run(in rows) (err error) {
 		}
 	}
 	return nil
-}
-
-// digestDepth bounds the work of a digest, so that compiling a deep expression stays linear.
-const digestDepth = 6
-
-var digestSeed = maphash.MakeSeed()
-
-// digest is equal for expressions that are the same.
-func digest(e *Expr, depth int) uint64 {
-	const multiplier = 0x9e3779b97f4a7c15
-	if e.Kind == Column {
-		return uint64(e.ID) * multiplier
-	}
-	sum := maphash.String(digestSeed, e.Name) + maphash.String(digestSeed, e.Value.Str) + uint64(e.Value.Int)<<16 +
-		uint64(e.Type.Kind)<<8 + uint64(e.Type.Scale)
-	if depth > 0 {
-		for _, arg := range e.Args {
-			sum = (sum^sum>>29)*multiplier + digest(arg, depth-1)
-		}
-	}
-	return sum
 }
 
 func columnKernel(position int) kernel {

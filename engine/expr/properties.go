@@ -17,10 +17,24 @@ func CanFail(e *Expr) bool { return e.Any(callCanFail) }
 
 func callCanFail(e *Expr) bool {
 	f := entryOf(e)
-	if f == nil || e.Mode == Try {
+	switch {
+	case f == nil || f.fails == failsNever || provenSafe(e):
 		return false
+	case e.Name == "element_at" && (!isValue(e.Args[1]) || e.Args[1].Value.Int == 0), e.Name == parseTime && e.Args[1].Kind != Literal:
+		return true // not even a try_ form lets an index of 0 or a bad pattern pass
 	}
-	return f.fails == failsAlways && !provenSafe(e) || f.fails != failsNever && e.Mode == ANSI && !provenSafe(e)
+	return e.Mode == ANSI || e.Mode == Legacy && (f.fails == failsAlways || failsInLegacy(e))
+}
+
+// failsInLegacy picks out the calls that have no lenient form, though others of their function do.
+func failsInLegacy(e *Expr) bool {
+	switch e.Name {
+	case "round", "bround", "ceil", "floor":
+		return e.Type.Kind == types.Decimal && roundingPlaces(e) < 0
+	case "make_timestamp":
+		return e.Args[len(e.Args)-1].Type == stringType // a zone
+	}
+	return isInterval(e.Type) || slices.ContainsFunc(Types(e.Args), isInterval)
 }
 
 // provenSafe reports whether the types or constants of a call rule out the faults that its function can have.
@@ -32,10 +46,10 @@ func provenSafe(e *Expr) bool {
 		return e.Type.IsFloating() || e.Type.Kind == types.Decimal && e.Type.Precision < types.MaxPrecision
 	case "/", "%", "pmod", "div":
 		divisor := e.Args[1]
-		if divisor.Kind != Literal || divisor.Value.Int == 0 || divisor.Value.Int == -1 {
+		if divisor.Kind != Literal || divisor.Value.Int == 0 || divisor.Value.Int == -1 || e.Type.IsFloating() && divisor.Value.Float() == 0 {
 			return false
 		}
-		return e.Name == "%" || e.Name == "pmod" || e.Type.IsFloating() && divisor.Value.Float() != 0 || e.Args[0].Type.IsIntegral()
+		return e.Name == "%" || e.Name == "pmod" || e.Type.IsFloating() || e.Args[0].Type.IsIntegral()
 	case Like, "rlike", "date_format", "from_unixtime", "split", "regexp_count", "regexp_substr":
 		return e.Args[1].Kind == Literal
 	}

@@ -195,9 +195,6 @@ func (r *row) setFloat(f float64) {
 // text returns the bytes to which a function appends its result before it calls setAppended.
 func (r *row) text() []byte { return r.out.Bytes }
 
-// maxBatchBytes bounds the text that one function makes of one batch.
-const maxBatchBytes = 1 << 30
-
 func (r *row) setAppended(text []byte) {
 	start := len(r.out.Bytes)
 	if r.hasRoom(int64(len(text) - start)) {
@@ -208,7 +205,7 @@ func (r *row) setAppended(text []byte) {
 // hasRoom reports whether the result may grow by so many bytes, and fails the query if not.
 func (r *row) hasRoom(bytes int64) bool {
 	if bytes > int64(maxBatchBytes-len(r.out.Bytes)) {
-		r.err = types.Errorf("COLUMN_TOO_LARGE", "%s makes more than 1 GB from one batch of rows", r.call.Name)
+		r.err = errTooMuchText(r.call)
 	}
 	return r.err == nil
 }
@@ -219,14 +216,8 @@ func (r *row) setDecimal(n decimal.Int, fits bool) {
 		r.invalid("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "%s does not fit %v", r.describe(), r.out.Type)
 		return
 	}
-	if !n.Is64() && r.out.Highs == nil {
-		highs := r.out.AddHighs()
-		for i, low := range r.out.Slots {
-			highs[i] = low >> 63
-		}
-	}
-	if r.setInt(int64(n.Lo)); r.out.Highs != nil {
-		r.out.Highs[r.at] = n.Hi
+	if r.setInt(int64(n.Lo)); r.out.Highs != nil || !n.Is64() { // the usual case needs no call
+		r.out.SetDecimal(r.at, n)
 	}
 }
 

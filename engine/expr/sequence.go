@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"math"
 	"slices"
 
 	"github.com/aqebench/aqebench/engine/internal/calendar"
@@ -39,7 +40,7 @@ func sequence(r *row) {
 	case start < stop && step <= 0 || start > stop && step >= 0:
 		r.fail("INVALID_PARAMETER_VALUE.STEP", "%s never gets to its stop", r.describe())
 	case start == stop:
-		r.addElem(r.args[0], r.at)
+		r.addIntegers(start, stop, 1)
 	case t.IsIntegral():
 		r.addIntegers(start, stop, step)
 	default:
@@ -47,6 +48,7 @@ func sequence(r *row) {
 	}
 }
 
+// addIntegers and addTimes append only slots, so the elements must never get NULL flags.
 func (r *row) addIntegers(start, stop, step int64) {
 	steps := uint64(max(start, stop)-min(start, stop)) / uint64(max(step, -step))
 	if count := int(min(steps, maxBatchElems)) + 1; r.claimElems(count) {
@@ -72,6 +74,10 @@ func (r *row) addTimes(step int64) {
 		r.addIntegers(start, stop, unit.days)
 		return
 	case !dates && !r.roomForElems((stop/2-start/2)/step*2):
+		return
+	}
+	if dates && max(start, -start, stop, -stop) > math.MaxInt64/calendar.Day {
+		r.setTime(0, false)
 		return
 	}
 	if dates {

@@ -109,7 +109,7 @@ func concatWithSeparator(r *row) {
 		if arg.Type.Kind == types.Array && !arg.IsNull(r.at) {
 			parts = arrayAt(arg, r.at)
 		}
-		for i := parts.start; i < parts.end(); i++ {
+		for i := parts.start; i < parts.end() && len(text) <= maxBatchBytes; i++ {
 			if !parts.elems.IsNull(i) {
 				text, separator = append(append(text, separator...), parts.elems.BytesAt(i)...), r.bytes(0)
 			}
@@ -234,8 +234,13 @@ func (r *row) setChanged(s string, changed *[256]byte) {
 
 func translate(r *row) {
 	text, from, to := r.text(), r.string(1), r.string(2)
-	for _, c := range r.string(0) {
+	for i, c := range r.string(0) {
 		at := strings.IndexRune(from, c)
+		if at < 0 && c == utf8.RuneError {
+			s := r.string(0)[i:]
+			text = append(text, s[:offsetOf(s, 1)]...)
+			continue
+		}
 		if at < 0 {
 			text = utf8.AppendRune(text, c)
 			continue

@@ -10,15 +10,15 @@ import (
 
 // aggregateCalls returns the different aggregate calls in list.
 func aggregateCalls(list []*expr.Expr) []*expr.Expr {
-	var calls []*expr.Expr
+	var calls expr.Numbering
 	for _, item := range list {
 		item.Walk(func(e *expr.Expr) {
-			if e.Kind == expr.Aggregate && expr.Index(calls, e) < 0 {
-				calls = append(calls, e)
+			if e.Kind == expr.Aggregate {
+				calls.Add(e)
 			}
 		})
 	}
-	return calls
+	return calls.List
 }
 
 // mapCalls applies f to each aggregate call in whole.

@@ -12,14 +12,19 @@ import (
 // The optimizer has left at most one set of DISTINCT arguments.
 func (p *Planner) aggregate(n *plan.Node, op *plan.Aggregate) *plan.Node {
 	var plain, distinct []plan.AggregateCall
+	var seen expr.Numbering
+	var results []*expr.Expr
 	keys := p.named(op.Keys)
 	list := expr.Map(op.List, func(named *expr.Expr) *expr.Expr {
 		return named.Replace(func(e *expr.Expr) *expr.Expr {
-			switch {
-			case e.Kind == expr.Aggregate && e.Distinct:
-				return p.addCall(&distinct, e)
-			case e.Kind == expr.Aggregate:
-				return p.addCall(&plain, e)
+			if e.Kind == expr.Aggregate {
+				at, added := seen.Add(e)
+				if added && e.Distinct {
+					results = append(results, p.addCall(&distinct, e))
+				} else if added {
+					results = append(results, p.addCall(&plain, e))
+				}
+				return results[at]
 			}
 			if at := expr.Index(op.Keys, e); at >= 0 {
 				return keys[at].Ref()
@@ -72,11 +77,8 @@ func (p *Planner) named(keys []*expr.Expr) []*expr.Expr {
 	})
 }
 
-// addCall returns the result column of an aggregate, adding it to calls unless an equal one is there.
+// addCall adds an aggregate to calls and returns its result column.
 func (p *Planner) addCall(calls *[]plan.AggregateCall, function *expr.Expr) *expr.Expr {
-	if at := slices.IndexFunc(*calls, func(c plan.AggregateCall) bool { return c.Func.Same(function) }); at >= 0 {
-		return (*calls)[at].Result
-	}
 	call, known := p.calls[function]
 	if !known {
 		call = plan.AggregateCall{Func: function, Result: expr.NewColumn(p.ids.Next(), function.Name, function.Type, function.Nullable)}

@@ -1,6 +1,9 @@
 package vector
 
-import "github.com/aqebench/aqebench/engine/types"
+import (
+	"github.com/aqebench/aqebench/engine/internal/decimal"
+	"github.com/aqebench/aqebench/engine/types"
+)
 
 // Buffer is a vector that its owner refills for each batch, reusing the memory.
 // The zero Buffer is ready for use.
@@ -35,6 +38,20 @@ func (b *Buffer) AddHighs() []int64 {
 		b.Highs = b.highs
 	}
 	return b.Highs
+}
+
+// SetDecimal writes a row, and gives the column high words when the first value needs them.
+func (b *Buffer) SetDecimal(row int, value decimal.Int) {
+	b.Slots[row] = int64(value.Lo)
+	if b.Highs == nil && !value.Is64() {
+		highs := b.AddHighs()
+		for i, low := range b.Slots {
+			highs[i] = low >> 63
+		}
+	}
+	if b.Highs != nil {
+		b.Highs[row] = value.Hi
+	}
 }
 
 // AddCodes ties the column to dict with Codes that are yet to be written, and returns them.

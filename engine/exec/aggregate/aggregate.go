@@ -36,6 +36,8 @@ const (
 	// flushBytes is the size at which a phase that may repeat groups gives those that it has, so that they stay in cache.
 	// While rows keep coming back to its older groups, it goes on up to mostFlushBytes.
 	flushBytes, mostFlushBytes = 16 << 20, 128 << 20
+	// mostGroups keeps the numbers of groups within 32 bits, however much memory there is.
+	mostGroups = 1 << 30
 	// A phase is not worth its hashing if it has more than skipEarlyShare groups for each of its first skipAfter rows,
 	// which means over a million in all, or more than skipShare when it is full.
 	skipAfter                 = 100_000
@@ -189,7 +191,7 @@ func (p *phase) consume() error {
 func (p *phase) makeRoom(ids []int32) error {
 	held := p.account.Held()
 	if p.op.Grouped || p.SparkSizes {
-		if p.account.ShouldSpill(held) { // arrays grow by doubling
+		if p.account.ShouldSpill(held) || p.groups.Len() > mostGroups { // arrays grow by doubling
 			return p.spill()
 		}
 		return nil

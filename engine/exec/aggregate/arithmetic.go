@@ -84,7 +84,7 @@ func (b *builder) writeSum(out *vector.Buffer, row int, sum decimal.Int, spoiled
 	if spoiled {
 		return b.overflow(out, row)
 	}
-	setDecimal(out, row, sum)
+	out.SetDecimal(row, sum)
 	return nil
 }
 
@@ -102,20 +102,6 @@ func (b *builder) overflow(out *vector.Buffer, row int) error {
 		condition = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
 	}
 	return types.Errorf(condition, "%s overflowed %v; try_%[1]s gives NULL instead", b.call.Name, out.Type)
-}
-
-// setDecimal writes the next row of out, giving it high words when the first value needs them.
-func setDecimal(out *vector.Buffer, row int, value decimal.Int) {
-	out.Slots[row] = int64(value.Lo)
-	if out.Highs == nil && !value.Is64() {
-		highs := out.AddHighs()
-		for i, low := range out.Slots {
-			highs[i] = low >> 63
-		}
-	}
-	if out.Highs != nil {
-		out.Highs[row] = value.Hi
-	}
 }
 
 func (b *builder) sum() function {
@@ -211,7 +197,7 @@ func (b *builder) divide(out *vector.Buffer, sums *vector.Vector, counts []int64
 		}
 		switch {
 		case fits && (t.Kind != types.Decimal || mean.Fits(int(t.Precision))):
-			setDecimal(out, i, mean)
+			out.SetDecimal(i, mean)
 		case b.call.Mode == expr.ANSI:
 			return types.Errorf(outOfRange, "the average does not fit %v; try_avg gives NULL instead", t)
 		default:

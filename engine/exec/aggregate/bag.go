@@ -97,6 +97,9 @@ func (s *bag) add(args []*vector.Vector, groups []int32) error {
 }
 
 func (s *bag) insert(owners, values *vector.Vector, weights []int64) error {
+	if s.entries.Rows+owners.Len() > math.MaxInt32 {
+		return errTooManyValues()
+	}
 	columns := []*vector.Vector{owners, values}
 	if s.distinct == nil {
 		if s.weighted {

@@ -132,7 +132,7 @@ func (s *callSet) countsSoFar(known int) *counter {
 // feed evaluates the arguments of the calls that have one FILTER, for only the rows that meet it.
 type feed struct {
 	filter *expr.Expr
-	args   []*expr.Expr
+	args   expr.Numbering
 	gates  []*gate
 
 	selector  *expr.Selector
@@ -146,9 +146,7 @@ type feed struct {
 func (f *feed) positions(args []*expr.Expr) []int {
 	positions := make([]int, len(args))
 	for i, arg := range args {
-		if positions[i] = expr.Index(f.args, arg); positions[i] < 0 || !expr.Deterministic(arg) {
-			positions[i], f.args = len(f.args), append(f.args, arg)
-		}
+		positions[i], _ = f.args.Add(arg)
 	}
 	return positions
 }
@@ -158,7 +156,7 @@ func (f *feed) compile(env expr.Env, input []*expr.Expr) (err error) {
 		if f.selector, err = expr.NewSelector(env, f.filter, input); err != nil {
 			return err
 		}
-		used := expr.Used(f.args...).Keep(input)
+		used := expr.Used(f.args.List...).Keep(input)
 		f.buffers = make([]vector.Buffer, len(used))
 		for i, column := range used {
 			f.used = append(f.used, expr.Position(input, column.ID))
@@ -166,7 +164,7 @@ func (f *feed) compile(env expr.Env, input []*expr.Expr) (err error) {
 		}
 		input = used
 	}
-	f.projector, err = expr.NewProjector(env, f.args, input)
+	f.projector, err = expr.NewProjector(env, f.args.List, input)
 	return err
 }
 

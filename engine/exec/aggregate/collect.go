@@ -78,7 +78,7 @@ func (b *builder) mode() function {
 			winner := -1
 			for _, entry := range s.of(g) {
 				if winner < 0 || s.weights[entry] > s.weights[winner] ||
-					s.weights[entry] == s.weights[winner] && compare(values, int(entry), values, winner) < 0 {
+					s.weights[entry] == s.weights[winner] && vector.Compare(values, int(entry), values, winner) < 0 {
 					winner = int(entry)
 				}
 			}

@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"bytes"
 	"cmp"
 	"math"
 
@@ -110,7 +109,7 @@ func (s *best) add(args []*vector.Vector, groups []int32) error {
 		if floating && sign*floats[i] < sign*keptFloats[g] && !kept.Nulls[g] { // the usual case, without a call
 			continue
 		}
-		if kept.Nulls[g] || s.sign*compare(v, i, kept, int(g)) >= enough {
+		if kept.Nulls[g] || s.sign*vector.Compare(v, i, kept, int(g)) >= enough {
 			if s.value.set(g, v, i); s.fellow != nil {
 				s.fellow.set(g, args[1], i)
 			}
@@ -120,22 +119,6 @@ func (s *best) add(args []*vector.Vector, groups []int32) error {
 		return cmp.Or(s.value.settle(), s.fellow.settle())
 	}
 	return s.value.settle()
-}
-
-// compare orders two values that are not NULL as types.Compare does.
-func compare(a *vector.Vector, i int, b *vector.Vector, j int) int {
-	switch a.Type.Kind {
-	case types.String, types.Binary:
-		return bytes.Compare(a.BytesAt(i), b.BytesAt(j))
-	case types.Float, types.Double:
-		return cmp.Compare(-b.Floats()[j], -a.Floats()[i])
-	case types.Array:
-		return types.Compare(a.Type, a.Value(i), b.Value(j))
-	}
-	if x, y := a.High(i), b.High(j); x != y {
-		return cmp.Compare(x, y)
-	}
-	return cmp.Compare(uint64(a.Slots[i]), uint64(b.Slots[j]))
 }
 
 func (b *builder) extreme(greatest bool) function {

@@ -30,7 +30,7 @@ func maxBitmap(rows int, shared bool) uint64 {
 func extentsOf(keys []*vector.Vector) []extent {
 	extents := make([]extent, len(keys))
 	for c, key := range keys {
-		if extents[c] = emptyExtent(); isInteger(key) {
+		if extents[c] = emptyExtent(); key.OrdersAsSlots() {
 			if extents[c] = extents[c].with(key.Slots, key.Nulls); extents[c].lo > extents[c].hi {
 				extents[c] = extent{}
 			}

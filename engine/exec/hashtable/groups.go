@@ -104,13 +104,24 @@ func (g *Groups) store(keys []*vector.Vector) error {
 	}
 	err := g.keys.AppendRows(&vector.Batch{Columns: keys}, g.fresh)
 	for _, stored := range g.keys.Columns {
-		if stored.Type.IsFloating() && err == nil {
-			for i, slot := range stored.Slots[start:] {
-				stored.Slots[start+i] = vector.NormalDouble(slot)
-			}
+		if err == nil {
+			normalizeFrom(stored, start)
 		}
 	}
 	return err
+}
+
+// normalizeFrom gives -0.0 and NaN their one form in the rows that were last appended.
+func normalizeFrom(v *vector.Vector, start int) {
+	switch {
+	case start == v.Len():
+	case v.Type.Kind == types.Array:
+		normalizeFrom(v.Elems, int(v.Spans()[start].Start))
+	case v.Type.IsFloating():
+		for i, slot := range v.Slots[start:] {
+			v.Slots[start+i] = vector.NormalDouble(slot)
+		}
+	}
 }
 
 // assignKnown reports whether the array had every row's key.
@@ -227,7 +238,7 @@ func (g *Groups) pack(keys []*vector.Vector, integers [][]int64) bool {
 // number fills g.integers, and reports whether that could be done cheaply.
 func (g *Groups) number(keys []*vector.Vector) bool {
 	for c, key := range keys {
-		values, ok := key.Slots, isInteger(key)
+		values, ok := key.Slots, key.OrdersAsSlots()
 		if key.Type.IsBytes() {
 			if g.interners[c] == nil {
 				g.interners[c] = newInterner(g.account, key.Type)

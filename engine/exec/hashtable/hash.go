@@ -38,11 +38,11 @@ func Hash(hashes []uint64, keys []*vector.Vector) {
 
 func hashColumn(hashes []uint64, v *vector.Vector) {
 	switch {
-	case isInteger(v) && v.Nulls == nil:
+	case v.OrdersAsSlots() && v.Nulls == nil:
 		for i, slot := range v.Slots[:len(hashes)] {
 			hashes[i] = mix(hashes[i], uint64(slot))
 		}
-	case isInteger(v):
+	case v.OrdersAsSlots():
 		nulls := v.Nulls[:len(hashes)]
 		for i, slot := range v.Slots[:len(hashes)] {
 			if nulls[i] {
@@ -80,11 +80,6 @@ func wordOf(v *vector.Vector, row int) uint64 {
 	return uint64(slot) + uint64(v.High(row)-slot>>63)*hashFactor
 }
 
-// isInteger reports whether two rows of v that are not NULL are equal exactly when their slots are.
-func isInteger(v *vector.Vector) bool {
-	return v.Highs == nil && !v.Type.IsBytes() && !v.Type.IsFloating() && v.Type.Kind != types.Array
-}
-
 func equalValue(a *vector.Vector, i int, b *vector.Vector, j int) bool {
 	switch {
 	case a.IsNull(i) || b.IsNull(j):
@@ -117,7 +112,7 @@ func equalRow(a []*vector.Vector, i int32, b []*vector.Vector, j int32) bool {
 func rejectUnequal(ids []int32, v *vector.Vector, rows []int32, stored *vector.Vector, others []int32) {
 	others = others[:len(rows)]
 	switch plain := v.Nulls == nil && stored.Nulls == nil; {
-	case plain && isInteger(v) && isInteger(stored):
+	case plain && v.OrdersAsSlots() && stored.OrdersAsSlots():
 		a, b := v.Slots, stored.Slots
 		for k, row := range rows {
 			if a[row] != b[others[k]] {

@@ -17,72 +17,17 @@ import (
 	"github.com/aqebench/aqebench/engine/vector"
 )
 
-// Each side has a key, a number that the condition compares, and a string.
-type sides [2]rowtest.Table
-
-func randomSides(leftRows, rightRows int, key rowtest.Column) sides {
-	number, text := rowtest.Integers(10, 1).OrNull(8), rowtest.Strings(50, 5)
-	return sides{rowtest.Random(1, leftRows, key, number, text.OrNull(5)), rowtest.Random(10, rightRows, key, number, text)}
-}
-
-func (s sides) join(t plan.JoinType, build plan.Side, keyed, conditional bool, batchRows int) *Join {
-	op := &plan.PhysicalJoin{Type: t, Build: build, Exists: expr.NewColumn(20, "exists", types.Of(types.Boolean), false)}
-	if keyed {
-		op.Keys = [2][]*expr.Expr{s[0].Columns[:1], s[1].Columns[:1]}
-	}
-	if conditional {
-		op.Cond = expr.NewPredicate(expr.Less, s[0].Columns[1], s[1].Columns[1])
-	}
-	output := plan.New(op, plan.NoValues(s[0].Columns), plan.NoValues(s[1].Columns)).Output
+func joinOf(s rowtest.Sides, t plan.JoinType, build plan.Side, keyed, conditional bool, batchRows int) *Join {
+	op, output := s.Join(t, build, keyed, conditional)
 	return &Join{Op: op, Streamed: s[build.Other()].Columns, Held: s[build].Columns, Output: output, BatchRows: batchRows}
 }
 
-// model joins row by row: the streamed side's rows in order, and apart from those the remainder.
-func (s sides) model(op *plan.PhysicalJoin) (inOrder, remainder []rowtest.Row) {
-	nulls := slices.Repeat(rowtest.Row{types.NullValue()}, 3)
-	alone := func(side plan.Side, row rowtest.Row, matched bool) []rowtest.Row {
-		switch t := op.Type; {
-		case side == plan.Left && t == plan.Existence:
-			return []rowtest.Row{append(slices.Clone(row), types.BoolValue(matched))}
-		case side == plan.Left && (t == plan.LeftSemi && matched || t == plan.LeftAnti && !matched):
-			return []rowtest.Row{row}
-		case side == plan.Left && !matched && (t == plan.LeftOuter || t == plan.FullOuter):
-			return []rowtest.Row{slices.Concat(row, nulls)}
-		case side == plan.Right && !matched && (t == plan.RightOuter || t == plan.FullOuter):
-			return []rowtest.Row{slices.Concat(nulls, row)}
-		}
-		return nil
-	}
-	held := s[op.Build].Rows
-	heldMatched := make([]bool, len(held))
-	for _, row := range s[op.Build.Other()].Rows {
-		matched := false
-		for i, other := range held {
-			left, right := row, other
-			if op.Build == plan.Left {
-				left, right = other, row
-			}
-			if op.Keys[0] != nil && (left[0].Null || !left[0].Same(right[0])) || op.Cond != nil && (left[1].Null || right[1].Null || left[1].Int >= right[1].Int) {
-				continue
-			}
-			if matched, heldMatched[i] = true, true; op.Type <= plan.FullOuter {
-				inOrder = append(inOrder, slices.Concat(left, right))
-			}
-		}
-		inOrder = append(inOrder, alone(op.Build.Other(), row, matched)...)
-	}
-	for i, row := range held {
-		remainder = append(remainder, alone(op.Build, row, heldMatched[i])...)
-	}
-	return inOrder, remainder
-}
-
-func (s sides) run(t testing.TB, j *Join, accounts *rowtest.Accounts) vector.Reader {
+func run(t testing.TB, s rowtest.Sides, j *Join, accounts *rowtest.Accounts) vector.Reader {
 	return j.Partition(t.Context(), accounts.New, s[j.Op.Build.Other()].Reader(j.BatchRows), s[j.Op.Build].Reader(j.BatchRows))
 }
 
 func everyJoin(visit func(t plan.JoinType, build plan.Side, conditional bool)) {
-	for _, t := range []plan.JoinType{plan.Inner, plan.LeftOuter, plan.RightOuter, plan.FullOuter, plan.LeftSemi, plan.LeftAnti, plan.Existence} {
+	for _, t := range rowtest.JoinTypes {
 		for _, build := range []plan.Side{plan.Left, plan.Right} {
 			visit(t, build, false)
 			visit(t, build, true)
@@ -91,23 +36,23 @@ func everyJoin(visit func(t plan.JoinType, build plan.Side, conditional bool)) {
 }
 
 func TestEveryJoinAgreesWithTheModel(t *testing.T) {
-	inputs := map[string]sides{
-		"repeats":     randomSides(70, 50, rowtest.Integers(12, 1).OrNull(9)),
-		"few matches": randomSides(70, 50, rowtest.Integers(200, 1<<40)),
-		"unique":      randomSides(70, 50, rowtest.Rising(1, 2)),
-		"runs":        randomSides(70, 50, rowtest.Rising(9, 1)),
-		"strings":     randomSides(70, 50, rowtest.Strings(30, 12).OrNull(9)),
-		"empty left":  randomSides(0, 9, rowtest.Integers(3, 1)),
-		"empty right": randomSides(9, 0, rowtest.Integers(3, 1)),
-		"no keys":     randomSides(25, 20, rowtest.Integers(3, 1)),
-		"no keys, no": randomSides(9, 0, rowtest.Integers(3, 1)),
+	inputs := map[string]rowtest.Sides{
+		"repeats":     rowtest.RandomSides(70, 50, rowtest.Integers(12, 1).OrNull(9)),
+		"few matches": rowtest.RandomSides(70, 50, rowtest.Integers(200, 1<<40)),
+		"unique":      rowtest.RandomSides(70, 50, rowtest.Rising(1, 2)),
+		"runs":        rowtest.RandomSides(70, 50, rowtest.Rising(9, 1)),
+		"strings":     rowtest.RandomSides(70, 50, rowtest.Strings(30, 12).OrNull(9)),
+		"empty left":  rowtest.RandomSides(0, 9, rowtest.Integers(3, 1)),
+		"empty right": rowtest.RandomSides(9, 0, rowtest.Integers(3, 1)),
+		"no keys":     rowtest.RandomSides(25, 20, rowtest.Integers(3, 1)),
+		"no keys, no": rowtest.RandomSides(9, 0, rowtest.Integers(3, 1)),
 	}
 	accounts := rowtest.NewAccounts(0)
 	for name, s := range inputs {
 		everyJoin(func(joinType plan.JoinType, build plan.Side, conditional bool) {
 			for _, batchRows := range []int{1, 7, 4096} {
-				j := s.join(joinType, build, !strings.HasPrefix(name, "no keys"), conditional, batchRows)
-				vectortest.RequireSame(t, slices.Concat(s.model(j.Op)), vectortest.Collect(t, s.run(t, j, accounts)), name, joinType, build, conditional, batchRows)
+				j := joinOf(s, joinType, build, !strings.HasPrefix(name, "no keys"), conditional, batchRows)
+				vectortest.RequireSame(t, slices.Concat(s.Model(j.Op)), vectortest.Collect(t, run(t, s, j, accounts)), name, joinType, build, conditional, batchRows)
 				require.Zero(t, accounts.Budget.Used())
 			}
 		})
@@ -115,35 +60,35 @@ func TestEveryJoinAgreesWithTheModel(t *testing.T) {
 }
 
 func TestSpillingKeepsTheOrder(t *testing.T) {
-	s := randomSides(900, 800, rowtest.Integers(600, 1<<40).OrNull(50))
+	s := rowtest.RandomSides(900, 800, rowtest.Integers(600, 1<<40).OrNull(50))
 	everyJoin(func(joinType plan.JoinType, build plan.Side, conditional bool) {
 		accounts, what := rowtest.NewAccounts(40<<10), fmt.Sprint(joinType, build, conditional)
-		j := s.join(joinType, build, true, conditional, 64)
-		got := vectortest.Collect(t, s.run(t, j, accounts))
+		j := joinOf(s, joinType, build, true, conditional, 64)
+		got := vectortest.Collect(t, run(t, s, j, accounts))
 		require.Positive(t, accounts.Close(), what)
-		inOrder, remainder := s.model(j.Op)
+		inOrder, remainder := s.Model(j.Op)
 		vectortest.RequireSame(t, slices.Concat(inOrder, remainder), got, what)
 	})
 }
 
 func TestOneKeyThatDoesNotFitNamesTheOperator(t *testing.T) {
-	s, accounts := randomSides(1, 5000, rowtest.Integers(1, 1)), rowtest.NewAccounts(40<<10)
+	s, accounts := rowtest.RandomSides(1, 5000, rowtest.Integers(1, 1)), rowtest.NewAccounts(40<<10)
 	defer accounts.Close()
-	err := rowtest.Each(s.run(t, s.join(plan.Inner, plan.Right, true, false, 64), accounts), func(*vector.Batch) {})
+	err := rowtest.Each(run(t, s, joinOf(s, plan.Inner, plan.Right, true, false, 64), accounts), func(*vector.Batch) {})
 	require.ErrorContains(t, err, "[UNABLE_TO_ACQUIRE_MEMORY] TestOperator")
 }
 
 func TestExplodingJoinGivesBoundedBatches(t *testing.T) {
-	s, rows := randomSides(300, 300, rowtest.Integers(1, 1)), 0
-	require.NoError(t, rowtest.Each(s.run(t, s.join(plan.LeftOuter, plan.Right, true, false, 100), rowtest.NewAccounts(0)), func(b *vector.Batch) {
+	s, rows := rowtest.RandomSides(300, 300, rowtest.Integers(1, 1)), 0
+	require.NoError(t, rowtest.Each(run(t, s, joinOf(s, plan.LeftOuter, plan.Right, true, false, 100), rowtest.NewAccounts(0)), func(b *vector.Batch) {
 		require.LessOrEqual(t, b.Rows, 100)
 		rows += b.Rows
 	}))
 	require.Equal(t, 300*300, rows)
 }
 
-func withKeys(left, right []int64) sides {
-	s := randomSides(len(left), len(right), rowtest.Integers(1, 1))
+func withKeys(left, right []int64) rowtest.Sides {
+	s := rowtest.RandomSides(len(left), len(right), rowtest.Integers(1, 1))
 	for side, keys := range [][]int64{left, right} {
 		for i, key := range keys {
 			s[side].Rows[i][0] = types.Value{Int: key, Null: key == null}
@@ -161,10 +106,10 @@ func TestNotIn(t *testing.T) {
 		{[]int64{1, null}, nil},
 	} {
 		s := withKeys([]int64{1, null, 2}, c.right)
-		j := s.join(plan.LeftAnti, plan.Right, true, false, 10)
+		j := joinOf(s, plan.LeftAnti, plan.Right, true, false, 10)
 		j.Op.NullAware = true
 		var got []int64
-		for _, row := range vectortest.Collect(t, s.run(t, j, rowtest.NewAccounts(0))) {
+		for _, row := range vectortest.Collect(t, run(t, s, j, rowtest.NewAccounts(0))) {
 			got = append(got, row[0].Int)
 		}
 		require.Equal(t, c.want, got, c.right)
@@ -174,9 +119,9 @@ func TestNotIn(t *testing.T) {
 func TestSingleJoinFailsOnlyWhenARowMatchesTwice(t *testing.T) {
 	for _, batchRows := range []int{1, 10} {
 		s := withKeys([]int64{1, 3}, []int64{1, 2, 2})
-		require.Len(t, vectortest.Collect(t, s.run(t, s.join(plan.LeftSingle, plan.Right, true, false, batchRows), rowtest.NewAccounts(0))), 2)
+		require.Len(t, vectortest.Collect(t, run(t, s, joinOf(s, plan.LeftSingle, plan.Right, true, false, batchRows), rowtest.NewAccounts(0))), 2)
 		s = withKeys([]int64{1, 2}, []int64{1, 2, 2})
-		err := rowtest.Each(s.run(t, s.join(plan.LeftSingle, plan.Right, true, false, batchRows), rowtest.NewAccounts(0)), func(*vector.Batch) {})
+		err := rowtest.Each(run(t, s, joinOf(s, plan.LeftSingle, plan.Right, true, false, batchRows), rowtest.NewAccounts(0)), func(*vector.Batch) {})
 		require.ErrorContains(t, err, "[SCALAR_SUBQUERY_TOO_MANY_ROWS]")
 	}
 }
@@ -237,8 +182,8 @@ func BenchmarkJoin(b *testing.B) {
 		{"strings", 200_000, rowtest.Strings(1<<30, 9), rowtest.Strings(1<<30, 9)},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			s, accounts := sides{rowtest.Random(1, rows, c.streamed), rowtest.Random(10, c.heldRows, c.held, rowtest.Rising(1, 1))}, rowtest.NewAccounts(0)
-			j, streamed, held := s.join(plan.Inner, plan.Right, true, false, 4096), s[0].Batch(), s[1].Batch()
+			s, accounts := rowtest.Sides{rowtest.Random(1, rows, c.streamed), rowtest.Random(10, c.heldRows, c.held, rowtest.Rising(1, 1))}, rowtest.NewAccounts(0)
+			j, streamed, held := joinOf(s, plan.Inner, plan.Right, true, false, 4096), s[0].Batch(), s[1].Batch()
 			for b.Loop() {
 				require.NoError(b, rowtest.Each(j.Partition(b.Context(), accounts.New, vectortest.Replay(streamed), vectortest.Replay(held)), func(*vector.Batch) {}))
 			}

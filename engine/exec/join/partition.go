@@ -71,6 +71,9 @@ func (p *partition) build() error {
 		if err := rows.Append(b); err != nil {
 			return err
 		}
+		if rows.Rows > MaxRows {
+			return types.Errorf("PARTITION_TOO_LARGE", "a %v cannot hold more than %d rows of one partition", p.Op.Method, MaxRows)
+		}
 		var index int64
 		if len(keys) > 0 {
 			index = hashtable.MaxIndexBytes(rows.Rows)

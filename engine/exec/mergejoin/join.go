@@ -58,6 +58,8 @@ type join struct {
 	at           int32
 	// hit says that the row being paired has met a match.
 	hit bool
+	// room is how many pairs are tested at a time.
+	room int32
 	// floor is a row of the block before which no later streamed row's range starts.
 	floor int32
 
@@ -87,7 +89,7 @@ func NewReader(ctx context.Context, left, right Input, options Options, account 
 	j := &join{
 		Options: options, ctx: ctx, streamed: left, heldKeys: right.Keys, batch: vector.NewBatch(expr.Types(left.Columns)),
 		held:    sorting.NewGroups(right.Reader, right.Keys, expr.Types(right.Columns), account),
-		outRows: newGatherer(options.Output, left.Columns, right.Columns),
+		outRows: newGatherer(options.Output, left.Columns, right.Columns), room: int32(options.BatchRows),
 	}
 	if options.Cond == nil {
 		return j, nil
@@ -195,11 +197,15 @@ func (j *join) pair() error {
 	if err != nil {
 		return err
 	}
-	first := j.row
+	first, at := j.row, j.at
 	j.page = page
 	j.fillCandidates(int32(base), int32(base+page.Rows))
 	if c := &j.candidates; j.cond != nil && len(c.held) > 0 {
 		passed, err := j.cond.Select(j.condRows.gather(j.batch, page, *c, false, false), nil)
+		if err != nil && j.asksExistence() && j.room > 1 { // a pair after a row's first match must not fail the query
+			j.row, j.at, j.room = first, at, 1
+			return nil
+		}
 		if err != nil {
 			return err
 		}
@@ -220,7 +226,7 @@ func (j *join) pair() error {
 
 // fillCandidates pairs rows with the block's rows [base, limit), which are the page.
 func (j *join) fillCandidates(base, limit int32) {
-	room := int32(j.BatchRows)
+	room := j.room
 	streamed, held := vector.Resize(j.candidates.streamed, int(room)+1), vector.Resize(j.candidates.held, int(room)+1)
 	starts, ends := j.starts[:j.end], j.ends[:j.end]
 	if base > 0 { // the next row would start on an earlier page

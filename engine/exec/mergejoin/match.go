@@ -1,6 +1,9 @@
 package mergejoin
 
 import (
+	"cmp"
+	"sort"
+
 	"github.com/aqebench/aqebench/engine/exec/sorting"
 	"github.com/aqebench/aqebench/engine/vector"
 )
@@ -43,12 +46,19 @@ func (j *join) match() {
 	}
 }
 
+// equalRange searches [from, to) for the rows of which compare says 0. A batch's first key is found in this way,
+// since a hot one comes first in batch after batch, and each would walk through all its rows again.
+func equalRange(from, to int32, compare func(at int) int) (start, end int) {
+	start = int(from) + sort.Search(int(to-from), func(i int) bool { return compare(int(from)+i) >= 0 })
+	return start, start + sort.Search(int(to)-start, func(i int) bool { return compare(start+i) > 0 })
+}
+
 // matchIntegers finds each key's range in held, from floor on.
 func matchIntegers(keys, held []int64, floor int32, starts, ends []int32) {
 	starts, ends = starts[:len(keys)], ends[:len(keys)]
-	start, end := int(floor), int(floor)
+	start, end := equalRange(floor, int32(len(held)), func(at int) int { return cmp.Compare(held[at], keys[0]) })
 	for i, key := range keys {
-		if i == 0 || key != keys[i-1] {
+		if i > 0 && key != keys[i-1] {
 			for start = end; start < len(held) && held[start] < key; {
 				start++
 			}
@@ -62,15 +72,16 @@ func matchIntegers(keys, held []int64, floor int32, starts, ends []int32) {
 
 // narrow shrinks each row's range to the rows of held that equal it. Rows with the same range are in order.
 func narrow(keys, held *vector.Vector, starts, ends []int32) {
-	var order sorting.Key
-	wholeStart, wholeEnd := int32(none), int32(none)
-	for i := range starts {
+	wholeStart, wholeEnd := starts[0], ends[0]
+	first, last := equalRange(wholeStart, wholeEnd, func(at int) int { return vector.Compare(held, at, keys, 0) })
+	starts[0], ends[0] = int32(first), int32(last)
+	for i := 1; i < len(starts); i++ {
 		start, limit := starts[i], ends[i]
 		if start == limit {
 			continue
 		}
 		if start == wholeStart && limit == wholeEnd {
-			if order.Compare(keys, i, keys, i-1) == 0 {
+			if vector.Compare(keys, i, keys, i-1) == 0 {
 				starts[i], ends[i] = starts[i-1], ends[i-1]
 				continue
 			}
@@ -79,7 +90,7 @@ func narrow(keys, held *vector.Vector, starts, ends []int32) {
 		wholeStart, wholeEnd = starts[i], limit
 		end := start
 		for ; end < limit; end++ {
-			sign := order.Compare(held, int(end), keys, i)
+			sign := vector.Compare(held, int(end), keys, i)
 			if sign > 0 {
 				break
 			}

@@ -2,11 +2,8 @@
 package sorting
 
 import (
-	"bytes"
-	"cmp"
 	"sort"
 
-	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
 )
 
@@ -31,45 +28,11 @@ func (keys Keys) Compare(a *vector.Batch, i int, b *vector.Batch, j int) int {
 
 // Compare orders row i of a and row j of b. NULLs are equal.
 func (key Key) Compare(a *vector.Vector, i int, b *vector.Vector, j int) int {
-	if aNull, bNull := a.IsNull(i), b.IsNull(j); aNull || bNull {
-		switch aNull {
-		case bNull:
-			return 0
-		case key.NullsLast:
-			return 1
-		}
-		return -1
-	}
-	if key.Descending {
-		a, i, b, j = b, j, a, i
-	}
-	switch a.Type.Kind {
-	case types.String, types.Binary:
-		return bytes.Compare(a.BytesAt(i), b.BytesAt(j))
-	case types.Float, types.Double:
-		return cmp.Compare(vector.DoubleKey(a.Slots[i]), vector.DoubleKey(b.Slots[j]))
-	case types.Array:
-		return compareArrays(a.Elems, a.Spans()[i], b.Elems, b.Spans()[j])
-	}
-	if a.Highs != nil || b.Highs != nil {
-		return cmp.Or(cmp.Compare(a.High(i), b.High(j)), cmp.Compare(uint64(a.Slots[i]), uint64(b.Slots[j])))
-	}
-	return cmp.Compare(a.Slots[i], b.Slots[j])
-}
-
-func compareArrays(a *vector.Vector, x vector.Span, b *vector.Vector, y vector.Span) int {
-	for k := range int(min(x.Len, y.Len)) {
-		if order := (Key{}).Compare(a, int(x.Start)+k, b, int(y.Start)+k); order != 0 {
-			return order
-		}
-	}
-	return cmp.Compare(x.Len, y.Len)
+	return vector.Order{Descending: key.Descending, NullsLast: key.NullsLast}.Compare(a, i, b, j)
 }
 
 // Plain reports whether a column has no NULLs and its slots, as integers, order its rows.
-func Plain(v *vector.Vector) bool {
-	return v.Nulls == nil && v.Highs == nil && !v.Type.IsBytes() && !v.Type.IsFloating() && v.Type.Kind != types.Array
-}
+func Plain(v *vector.Vector) bool { return v.Nulls == nil && v.OrdersAsSlots() }
 
 // countBefore returns how many of the sorted rows, from row from on, come before row j of b, or also equal it.
 func (keys Keys) countBefore(sorted *vector.Batch, from int, b *vector.Batch, j int, orEqual bool) int {

@@ -112,7 +112,9 @@ func (g *Groups) add(count int) error {
 			return err
 		}
 	}
-	g.length += count
+	if g.length += count; g.length >= mostBuffered {
+		return types.Errorf("PARTITION_TOO_LARGE", "a window's partition, or one key of a sort-merge join, cannot have %d rows or more", mostBuffered)
+	}
 	if g.run != nil {
 		return g.write(b)
 	}

@@ -39,6 +39,9 @@ var longestRuns = map[byte]int{
 	'm': 2, 's': 2, 'S': 9, 'V': 2, 'z': 3, 'O': 4, 'X': 5, 'x': 5, 'Z': 5,
 }
 
+// maxSections bounds the nesting of optional sections, which are read by recursion.
+const maxSections = 1000
+
 // NewPattern compiles a pattern. One for reading has fewer letters.
 func NewPattern(text string, reading bool) (*Pattern, error) {
 	p, open := &Pattern{}, 0
@@ -56,6 +59,9 @@ func NewPattern(text string, reading bool) (*Pattern, error) {
 		if open < 0 {
 			return nil, fmt.Errorf("a ] has no [, so %w", ErrOldPattern)
 		}
+		if open > maxSections {
+			return nil, fmt.Errorf("brackets nest more than %d deep, and %w", maxSections, ErrUnsupported)
+		}
 		f.least, f.most = f.digits()
 		p.fields, p.hasEra = append(p.fields, f), p.hasEra || f.letter == 'G'
 	}
@@ -70,7 +76,6 @@ func NewPattern(text string, reading bool) (*Pattern, error) {
 func nextField(text *string, reading bool) (field, error) {
 	rest := *text
 	letter := rest[0]
-	count := len(rest) - len(strings.TrimLeft(rest, rest[:1]))
 	switch {
 	case letter == '\'':
 		return quotedField(text)
@@ -82,6 +87,9 @@ func nextField(text *string, reading bool) (field, error) {
 	case (letter|0x20)-'a' >= 26:
 		*text = rest[1:]
 		return field{text: rest[:1]}, nil
+	}
+	count := len(rest) - len(strings.TrimLeft(rest, rest[:1]))
+	switch {
 	case strings.IndexByte("YWwuec", letter) >= 0:
 		return field{}, fmt.Errorf("%c: %w", letter, ErrWeekPattern)
 	case letter == 'z' && count == 4:

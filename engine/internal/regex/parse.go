@@ -147,11 +147,15 @@ func (p *parser) alternatives() *node {
 
 func (p *parser) sequence() *node {
 	var parts []*node
+	var text strings.Builder // of the last part
 	for p.prepare(); p.rest != "" && p.rest[0] != '|' && p.rest[0] != ')'; p.prepare() {
 		part := p.repeated(p.atom())
 		if last := len(parts) - 1; last >= 0 && part.kind == textNode && parts[last].kind == textNode {
-			parts[last].text += part.text
+			text.WriteString(part.text)
+			parts[last].text = text.String()
 		} else {
+			text.Reset()
+			text.WriteString(part.text)
 			parts = append(parts, part)
 		}
 	}
