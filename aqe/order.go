@@ -41,7 +41,9 @@ func EachOrder(bound int, run func(Order) error) (complete bool, err error) {
 		err := run(func(state string, pending int) []int {
 			choice := []int{0}
 			if len(taken) < len(script) {
-				choice = script[len(taken)]
+				if choice = script[len(taken)]; slices.Max(choice) >= pending {
+					choice, complete = []int{0}, false // this run is not the one that the script was noted in: memory ran short, or a file changed
+				}
 			} else if !seen[state] {
 				seen[state] = true
 				complete = complete && pending <= maxBatchedStages

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,7 +14,6 @@ import (
 	"github.com/aqebench/aqebench/engine/optimize"
 	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/sql"
-	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/results"
 )
 
@@ -72,11 +70,16 @@ func (r *request) stamp(result *Result) {
 }
 
 func (r *request) query(ctx context.Context, q *sql.Query) (*Result, error) {
+	empty := r.catalog.emptyCaches()
 	analyzed, optimized, err := r.logicalPlans(q)
 	if err != nil {
 		return nil, err
 	}
-	return r.run(ctx, optimized, analyzed.Output)
+	result, err := r.run(ctx, optimized, analyzed.Output)
+	if err == nil {
+		result.emptyCaches = empty
+	}
+	return result, err
 }
 
 func (r *request) logicalPlans(q *sql.Query) (analyzed, optimized *plan.Node, err error) {
@@ -147,32 +150,4 @@ func eachLeaf(root *plan.Node, visit func(*plan.Node)) {
 			eachLeaf(plan.SubqueryOf(e).Root, visit)
 		}
 	})
-}
-
-// FinalPlans runs a query in one order of its stages after another, and returns each distinct final plan, in plan.StableStyle.
-// The first is the one that SQL gives. Spark's own depends on which stage ends first, and is one of these.
-// It stops after bound runs, and reports whether that covered every order.
-func (s *Session) FinalPlans(ctx context.Context, query string, bound int) (plans []string, complete bool, err error) {
-	defer types.CatchPanic(&err)
-	var shapes []string
-	complete, err = aqe.EachOrder(bound, func(order aqe.Order) error {
-		r, err := s.newRequest(sql.Source{Text: query}, []QueryOption{WithPlanStyle(plan.StableStyle)})
-		if err != nil {
-			return err
-		}
-		q, isQuery := r.statement.(*sql.Query)
-		if !isQuery {
-			return r.statement.Position().Unsupported("Trying every stage order of anything but a query")
-		}
-		r.options.Order = order
-		result, err := r.query(ctx, q)
-		if err != nil {
-			return err
-		}
-		if shape := result.run.Outcome(); !slices.Contains(shapes, shape) {
-			shapes, plans = append(shapes, shape), append(plans, result.Query.FinalPlan)
-		}
-		return nil
-	})
-	return plans, complete, err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aqebench/aqebench/aqe"
 	"github.com/aqebench/aqebench/engine/expr"
+	"github.com/aqebench/aqebench/engine/plan"
 	"github.com/aqebench/aqebench/engine/source"
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/engine/vector"
@@ -35,6 +36,8 @@ type Result struct {
 	partitions [][]*vector.Batch
 	env        expr.Env
 	run        *aqe.Query // nil for a statement that ran no plan
+	// emptyCaches holds the lazy caches that were still to be filled when the query began.
+	emptyCaches map[string]*plan.Cache
 }
 
 func newResult(columns []*expr.Expr, partitions [][]*vector.Batch, env expr.Env) *Result {

@@ -70,6 +70,9 @@ func pushLimit(n *plan.Node) *plan.Node {
 			return limit(1, restore(plan.Projected(plan.New(&plan.LocalLimit{N: 1}, below.Child()), op.List)))
 		}
 	}
+	if join, ok := asSemiOrAnti(n); ok && join.Cond == nil {
+		return withChild(n, plan.Right, limitLocally(1, n.Children[plan.Right])) // it only matters whether there is a row
+	}
 	op, ok := plan.As[*plan.LocalLimit](n)
 	if !ok {
 		return n
@@ -88,7 +91,7 @@ func pushLimit(n *plan.Node) *plan.Node {
 	left, right := below.Children[plan.Left], below.Children[plan.Right]
 	switch {
 	case join.Cond == nil && (join.Type == plan.LeftSemi || join.Type == plan.LeftAnti):
-		left, right = limitLocally(op.N, left), limitLocally(1, right)
+		left = limitLocally(op.N, left)
 	case join.Cond == nil && (join.Type.InnerLike() || isOuter(join.Type)):
 		left, right = limitLocally(op.N, left), limitLocally(op.N, right)
 	case join.Type == plan.LeftOuter:

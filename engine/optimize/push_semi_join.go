@@ -43,6 +43,9 @@ func (o *optimizer) pushSemiJoin(n *plan.Node) *plan.Node {
 	if len(left.Children) != 1 {
 		return n
 	}
+	if passing, _ := passingColumns(left); op.Cond == nil && passing != nil && all(left.Exprs(), expr.Deterministic) {
+		return left.WithChildren(n.WithChildren(left.Child(), right))
+	}
 	moved, kept := passDown(conds, left, right.Output)
 	if len(moved) == 0 || len(kept) > 0 && (op.Type == plan.LeftAnti || expr.Used(kept...).Intersects(right.Columns())) {
 		return n

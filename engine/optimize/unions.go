@@ -76,8 +76,8 @@ func isDistinctUnion(n *plan.Node) bool {
 }
 
 func (o *optimizer) unionInputs(n *plan.Node, distinct bool) []*plan.Node {
-	if distinct && isDistinctUnion(n) {
-		n = n.Child()
+	if below, restore := belowProject(n); distinct && isDistinctUnion(below) && all(n.Exprs(), expr.Deterministic) {
+		n = restore(below.Child())
 	}
 	if n = o.pushProjectionThroughUnion(n); !plan.Is[*plan.Union](n) {
 		return []*plan.Node{n}

@@ -69,15 +69,16 @@ func (o *optimizer) exactly(e *expr.Expr, t types.Type) *expr.Expr {
 	return nil
 }
 
-// unwidened returns e without the casts around it that keep different values different.
+// unwidened returns e without a cast around it that keeps different values different.
+// Spark takes an integer to a decimal with a fraction in two casts, and looks through only one.
 func unwidened(e *expr.Expr) *expr.Expr {
-	for e.Is(expr.Cast) {
-		from := e.Args[0].Type
-		spelt := e.Type.Kind == types.String && (from.IsIntegral() || from.Kind == types.Decimal || from.Kind == types.Date)
-		if !spelt && !widens(from, e.Type) {
-			break
-		}
-		e = e.Args[0]
+	if !e.Is(expr.Cast) {
+		return e
+	}
+	from, to := e.Args[0].Type, e.Type
+	spelt := to.Kind == types.String && (from.IsIntegral() || from.Kind == types.Decimal || from.Kind == types.Date)
+	if spelt || widens(from, to) && (!from.IsIntegral() || to.Scale == 0) {
+		return e.Args[0]
 	}
 	return e
 }

@@ -72,7 +72,7 @@ func (s localSession) Run(ctx context.Context, script string, opts Options) iter
 			if opts.StageOrders > 0 && len(got.Columns) == 0 {
 				result.FinalPlans = []string{got.Query.FinalPlan} // A write is not run again.
 			} else if opts.StageOrders > 0 {
-				result.FinalPlans, result.AllOrders, err = s.session.FinalPlans(ctx, got.Query.SQL, opts.StageOrders)
+				result.FinalPlans, result.AllOrders, err = s.session.FinalPlansOf(ctx, got, opts.StageOrders)
 			}
 			if !yield(result, err) || err != nil {
 				return

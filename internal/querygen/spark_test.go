@@ -14,7 +14,6 @@ import (
 	"github.com/aqebench/aqebench/engine/conf"
 	"github.com/aqebench/aqebench/internal/backend"
 	"github.com/aqebench/aqebench/internal/sparkconnect"
-	"github.com/aqebench/aqebench/internal/terminal"
 	"github.com/aqebench/aqebench/results/plantext"
 )
 
@@ -74,6 +73,9 @@ func TestRowsAreSparks(t *testing.T) {
 // mostRowsOnSpark leaves out the rare large tables, which are there for this engine's batches and cost Spark minutes.
 const mostRowsOnSpark = 500
 
+// mostStageOrders is generous, since only a query whose plan differs in the default order tries others.
+const mostStageOrders = 2000
+
 const (
 	allEqual     = "equal rows and final plan"
 	otherRows    = "other rows"
@@ -114,7 +116,7 @@ func (s stored) compareWithSpark(ctx context.Context, spark backend.Session, q Q
 	if err != nil {
 		return otherRows, err
 	}
-	finals, _, err := session.FinalPlans(ctx, q.SQL, terminal.DefaultStageOrders)
+	finals, _, err := session.FinalPlans(ctx, q.SQL, mostStageOrders)
 	if err := errors.Join(err, session.Close()); err != nil {
 		return otherRows, err
 	}
