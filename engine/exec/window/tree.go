@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	fanOut = 4
+	fanOutBits = 2
+	fanOut     = 1 << fanOutBits
 	// shortFrame is the length up to which a frame is added row by row, which also rounds floats as Spark does.
 	shortFrame = 32
 )
@@ -77,11 +78,18 @@ func (t *tree) addLevel() error {
 		count = t.levels[below-1].Rows / fanOut
 	}
 	t.levels = append(t.levels, level)
-	children := make([]stretch, 0, framesAtOnce)
+	children, rowsEach, ends := make([]stretch, 0, framesAtOnce), 1<<(fanOutBits*len(t.levels)), t.partitionStarts
 	for level.Rows < count {
 		children = children[:0]
 		for node := level.Rows; node < min(count, level.Rows+framesAtOnce); node++ {
-			children = append(children, stretch{int32(node * fanOut), int32((node + 1) * fanOut)})
+			for int(ends[0]) <= node*rowsEach {
+				ends = ends[1:]
+			}
+			var own stretch // no frame takes a node that spans partitions, and its sum might overflow
+			if (node+1)*rowsEach <= int(ends[0]) {
+				own = stretch{int32(node * fanOut), int32((node + 1) * fanOut)}
+			}
+			children = append(children, own)
 		}
 		t.column.accumulator.Reset(len(children))
 		if err := t.feed(below, children); err != nil {
