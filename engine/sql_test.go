@@ -28,7 +28,7 @@ var answerSettings = []map[string]string{
 	}, ","+optimizerPackage)},
 }
 
-// TestSQLAnswers runs the files in testdata/sql, whose answers are those of Spark 4.1.2.
+// TestSQLAnswers runs the files in testdata/sql, whose answers are those of Spark 4.1.2 unless a comment says otherwise.
 // "exec" runs a script. "query" prints columns and rows, sorted unless it says "ordered"; or an error's condition.
 func TestSQLAnswers(t *testing.T) {
 	datadriven.Walk(t, "../testdata/sql", func(t *testing.T, path string) {

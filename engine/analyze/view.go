@@ -129,7 +129,7 @@ func (a *analyzer) useCTE(common *cte, user context) *plan.Node {
 	}
 	a.random = false
 	node := a.renamed(common.def.Pos, a.query(common.def.Query, c).node, common.def.Columns)
-	if a.random && c.outer == nil {
+	if a.random && !plan.IsCorrelated(node) {
 		node = plan.New(&plan.Shared{Uses: &common.uses}, node)
 	}
 	if a.random {

@@ -132,7 +132,7 @@ func (o *optimizer) constraints(n *plan.Node) *constraints {
 // uncorrelatedParts returns the conjuncts of cond that hold no correlated subquery. Spark infers nothing from the others.
 func uncorrelatedParts(cond *expr.Expr) []*expr.Expr {
 	_, parts := split(expr.Conjuncts(cond), func(part *expr.Expr) bool {
-		return part.Any(func(e *expr.Expr) bool { return e.Kind == expr.Subquery && isCorrelated(plan.SubqueryOf(e).Root) })
+		return part.Any(func(e *expr.Expr) bool { return e.Kind == expr.Subquery && plan.IsCorrelated(plan.SubqueryOf(e).Root) })
 	})
 	return parts
 }

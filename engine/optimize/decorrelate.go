@@ -17,11 +17,11 @@ import (
 // A condition on outer values moves up into the join when it can. When it cannot, or when a value is
 // used in some other way, the subquery is crossed with the domain: the distinct values that outer has.
 //
-// The caller makes up for the missing rows of the aggregate named by counted, if any.
-func (o *optimizer) decorrelate(root *plan.Node, args []*expr.Expr, outer, counted *plan.Node) (*plan.Node, []*expr.Expr) {
+// The caller joins to left in place of outer, and makes up for the missing rows of the aggregate named by counted, if any.
+func (o *optimizer) decorrelate(root *plan.Node, args []*expr.Expr, outer, counted *plan.Node) (left, right *plan.Node, conds []*expr.Expr) {
 	d := &decorrelation{o, args, outer, counted}
 	result := d.pull(root, demand{})
-	return result.node, expr.Map(result.conds, func(cond *expr.Expr) *expr.Expr { return bindOuter(cond, args) })
+	return d.outer, result.node, expr.Map(result.conds, func(cond *expr.Expr) *expr.Expr { return bindOuter(cond, args) })
 }
 
 type decorrelation struct {
@@ -64,12 +64,8 @@ func (want demand) with(list ...*expr.Expr) demand {
 
 func hasOuter(e *expr.Expr) bool { return e.Has(expr.Outer) }
 
-func isCorrelated(root *plan.Node) bool {
-	return root.Find(func(n *plan.Node) bool { return slices.ContainsFunc(n.Exprs(), hasOuter) }) != nil
-}
-
 func (d *decorrelation) pull(n *plan.Node, want demand) pulled {
-	if !isCorrelated(n) {
+	if !plan.IsCorrelated(n) {
 		if len(want.values) == 0 {
 			return pulled{node: n, columns: make([]*expr.Expr, len(d.args))}
 		}
@@ -103,6 +99,7 @@ func (d *decorrelation) domain(want demand) pulled {
 	for _, at := range positions {
 		list = append(list, d.alias(d.args[at], want.values[at].Name))
 	}
+	d.outer = repeatable(d.outer)
 	result := pulled{node: plan.Distinct(plan.Projected(d.outer, list)).WithNewIDs(d.ids), columns: make([]*expr.Expr, len(d.args))}
 	for i, at := range positions {
 		result.columns[at] = result.node.Output[i]
@@ -218,10 +215,10 @@ func (d *decorrelation) pullJoin(n *plan.Node, op *plan.Join, want demand) pulle
 		return d.pullFilter(expr.AllOf(lifted), n.WithOp(withCond(op, kept)), want)
 	}
 	carrier := plan.Left // the side that brings the wanted values
-	if op.Type == plan.RightOuter || op.Type.InnerLike() && !isCorrelated(n.Children[plan.Left]) {
+	if op.Type == plan.RightOuter || op.Type.InnerLike() && !plan.IsCorrelated(n.Children[plan.Left]) {
 		carrier = plan.Right
 	}
-	if op.Type == plan.FullOuter || !op.Type.InnerLike() && isCorrelated(n.Children[carrier.Other()]) {
+	if op.Type == plan.FullOuter || !op.Type.InnerLike() && plan.IsCorrelated(n.Children[carrier.Other()]) {
 		d.fail(types.Errorf(unsupportedSubquery+"ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED",
 			"A subquery cannot read the outer query's columns on this side of a %v join.", op.Type))
 		result := d.domain(want.with(n.Exprs()...))

@@ -26,7 +26,7 @@ func Plan(root *plan.Node, settings *conf.Settings, ids *expr.IDs) (*plan.Node, 
 		settings: settings, env: expr.NewEnv(settings), ids: ids,
 		excluded:   conf.ExcludedRules.Get(settings),
 		simplified: map[plan.Op]bool{}, known: map[*plan.Node]*constraints{}, derived: map[*expr.Expr]bool{},
-		optimized: map[*plan.Subquery]*plan.Subquery{}, joined: map[*plan.Subquery]bool{},
+		optimized: map[*plan.Subquery]*plan.Subquery{}, joined: map[*plan.Subquery]bool{}, shared: map[*int]*plan.Node{},
 	}
 	root = o.query(root)
 	if o.err != nil {
@@ -49,6 +49,7 @@ type optimizer struct {
 	derived    map[*expr.Expr]bool               // join predicates whose implications have been pushed down
 	optimized  map[*plan.Subquery]*plan.Subquery // each uncorrelated subquery's optimized form
 	joined     map[*plan.Subquery]bool           // subqueries whose plan stands in the tree
+	shared     map[*int]*plan.Node               // the form of each plan.Shared, by its count of uses
 }
 
 // rule is a rewrite under the name of Spark's class for it.

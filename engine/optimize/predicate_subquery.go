@@ -60,7 +60,7 @@ func (o *optimizer) matchingJoin(outer *plan.Node, op *plan.Join, e *expr.Expr, 
 			return expr.NewPredicate(expr.Or, equal, expr.NewPredicate(expr.IsNull, equal))
 		})
 	}
-	inner, correlation := o.decorrelate(root, e.Args, outer, nil)
+	outer, inner, correlation := o.decorrelate(root, e.Args, outer, nil)
 	op.Cond = expr.AllOf(append(conds, correlation...))
 	return o.joinTo(outer, op, inner)
 }

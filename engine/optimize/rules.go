@@ -88,6 +88,6 @@ func init() {
 		repeated(pushPredicates),
 		once(down("", pure(dropStrandedPruning)), pruneFilters, pruneColumns, pushLimits, pushPredicates, pushProjectLimit, removeNoops),
 		once(down("InferWindowGroupLimit", (*optimizer).limitWindowGroups), pushLimits, pushLimitsWindow, toLocalRelation, eliminateLimits),
-		once(up("", pure(shuffleShared))),
+		once(up("", (*optimizer).shuffleShared)),
 	}
 }

@@ -30,7 +30,7 @@ func (o *optimizer) scalarJoin(e *expr.Expr, outer *plan.Node) (*plan.Node, *exp
 			result = o.call(expr.Case, missing, onNone, root.Output[0].WithNullable(true))
 		}
 	}
-	inner, conds := o.decorrelate(root, e.Args, outer, aggregate)
+	outer, inner, conds := o.decorrelate(root, e.Args, outer, aggregate)
 	op := &plan.Join{Type: plan.LeftOuter, Cond: expr.AllOf(conds)}
 	keys, _ := plan.EquiKeys(plan.New(op, outer, inner))
 	grouped := root.Find(plan.Is[*plan.Aggregate]) != nil && o.distinctOn(inner, expr.Map(keys[plan.Right], unwidened))

@@ -111,7 +111,7 @@ func (o *optimizer) joinLaterals(root *plan.Node) *plan.Node {
 		if list := withoutFrom(n.Children[plan.Right], op.Args); list != nil && op.Cond == nil {
 			return plan.Projected(left, slices.Concat(left.Output, list))
 		}
-		right, conds := o.decorrelate(n.Children[plan.Right], op.Args, left, nil)
+		left, right, conds := o.decorrelate(n.Children[plan.Right], op.Args, left, nil)
 		return plan.Projected(plan.New(&plan.Join{Type: op.Type, Cond: expr.AllOf(append(conds, expr.Conjuncts(op.Cond)...))}, left, right), n.Output)
 	})
 }

@@ -202,7 +202,7 @@ type Hint struct {
 
 func (o *Hint) mapped(*mapper) Op { return o }
 
-// Shared marks a use of a WITH query that draws random values, which all its uses must agree on.
+// Shared marks one of several uses of a plan that must agree though two runs of it need not, as when it draws random values.
 // The optimizer moves nothing through it, and then makes it a shuffle, so that equal uses run once.
 type Shared struct {
 	passThrough
@@ -211,6 +211,13 @@ type Shared struct {
 }
 
 func (o *Shared) mapped(*mapper) Op { return o }
+
+// IsCorrelated reports whether a part of a subquery reads a value of the query around it.
+func IsCorrelated(root *Node) bool {
+	return root.Find(func(n *Node) bool {
+		return slices.ContainsFunc(n.Exprs(), func(e *expr.Expr) bool { return e.Has(expr.Outer) })
+	}) != nil
+}
 
 // SetOperation is INTERSECT or EXCEPT of two inputs whose types agree. The optimizer removes it.
 type SetOperation struct {
