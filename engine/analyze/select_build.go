@@ -16,8 +16,9 @@ func (b *selection) build() *plan.Node {
 		node = b.explodeEarly(node)
 	}
 	var base, late []*expr.Expr
+	input := b.input.node.Columns()
 	for _, item := range b.list {
-		if b.isLate(item) {
+		if b.isLate(item, input) {
 			late = append(late, item)
 			b.late.Add(item.ID)
 		} else {
@@ -62,8 +63,7 @@ func (b *selection) explodeEarly(node *plan.Node) *plan.Node {
 
 // isLate reports whether an item needs a window function, a generator or a lateral alias; or, over
 // groups, a subquery that will become a join.
-func (b *selection) isLate(item *expr.Expr) bool {
-	input := b.input.node.Columns()
+func (b *selection) isLate(item *expr.Expr, input expr.ColumnSet) bool {
 	late := false
 	item.Replace(func(e *expr.Expr) *expr.Expr {
 		switch {
