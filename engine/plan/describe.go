@@ -85,7 +85,7 @@ func (d describer) line(n *Node) (name, args string) {
 		return "WindowGroupLimit", fmt.Sprintf("%s, %s, %s(), %d, %s", d.list(op.Partition), d.order(op.Order), op.Rank, op.Limit, pick(op.Final, "Final", "Partial"))
 	case *Write:
 		return "WriteFiles", ""
-	case *Aggregate, *Join, *Repartition, *Hint, *Shared, *SetOperation, *StageLeaf:
+	case *Aggregate, *Join, *LateralJoin, *Repartition, *Hint, *Shared, *SetOperation, *StageLeaf:
 		return d.logicalLine(n)
 	}
 	return d.physicalLine(n)
@@ -103,6 +103,8 @@ func (d describer) logicalLine(n *Node) (name, args string) {
 			}
 		}
 		return "Join", args
+	case *LateralJoin:
+		return "LateralJoin", op.Type.String() + d.optional(op.Cond) + ", " + d.list(op.Args)
 	case *Repartition:
 		name = [...]string{"RepartitionByExpression", "RepartitionByRange", "RebalancePartitions", "Coalesce"}[op.Kind]
 		return name, d.order(op.Keys) + pick(op.Count == 0, "", ", "+strconv.Itoa(op.Count))

@@ -68,8 +68,10 @@ type canonicalizer struct {
 
 func (c *canonicalizer) text(e *expr.Expr) string {
 	switch e.Kind {
-	case expr.Column, expr.Outer:
+	case expr.Column:
 		return c.column(e)
+	case expr.Outer:
+		return fmt.Sprintf("outer%d", e.ID)
 	case expr.Alias:
 		return e.Args[0].Text(c.text)
 	case expr.Literal:
