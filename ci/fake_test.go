@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 	path := flags.String("suite", "", "")
 	_ = flags.Parse(os.Args[2:])
 	var suite fakeSuite
-	content, err := os.ReadFile(*path)
+	content, err := os.ReadFile(cmp.Or(*path, suiteFile)) // it stands in for the built-in suite too
 	if err = errors.Join(err, json.Unmarshal(content, &suite)); err == nil {
 		err = Serve(context.Background(), os.Stdin, os.Stdout, suite)
 	}

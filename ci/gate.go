@@ -105,6 +105,9 @@ func (g *Gate) judge(ctx context.Context, c *Comparison, before, after *side) er
 	changes, shared := compareExact(before.facts, after.facts, g.Margin)
 	c.Changes, c.Cases = append(c.Changes, changes...), shared
 	switch {
+	// With --accept, a forgotten --suite would put the built-in suite in place of the user's baseline.
+	case g.Suite == "" && after.isLive() && before.facts.Suite != after.facts.Suite:
+		return fmt.Errorf("%s holds the suite %q, not the built-in one; name its file with --suite FILE", before.name, before.facts.Suite)
 	case shared == 0 && !g.Accept:
 		return fmt.Errorf("%s (suite %s) and %s (suite %s) have no case in common; --suite FILE says which suite to run", before.name, before.facts.Suite, after.name, after.facts.Suite)
 	case shared == 0 || g.ExactOnly || before.run == nil || after.run == nil:

@@ -51,6 +51,24 @@ func TestIntendedChangeIsAcceptedByCommittingTheBaseline(t *testing.T) {
 	assert.True(t, compare(t, gate, DefaultBaseline, "").Passed)
 }
 
+func TestAForgottenSuiteLeavesTheBaselineAlone(t *testing.T) {
+	t.Parallel()
+	gate := newGate(t, newRepo(t))
+	gate.Accept = true
+	compare(t, gate, DefaultBaseline, "")
+	mine, err := readBaseline(gate.path(DefaultBaseline))
+	require.NoError(t, err)
+	mine.Suite = "shop"
+	require.NoError(t, mine.write(gate.path(DefaultBaseline)))
+
+	gate.Suite = ""
+	_, err = gate.Compare(t.Context(), DefaultBaseline, "")
+	require.ErrorContains(t, err, `holds the suite "shop"`)
+	kept, err := readBaseline(gate.path(DefaultBaseline))
+	require.NoError(t, err)
+	assert.Equal(t, "shop", kept.Suite)
+}
+
 func TestSlowdownNamesTheFunctionAndCanBeAccepted(t *testing.T) {
 	dir := newRepo(t)
 	base, gate := git(t, dir, "rev-parse", "HEAD"), newGate(t, dir)

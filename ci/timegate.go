@@ -70,7 +70,7 @@ func (g *timeGate) run(ctx context.Context, ids []string) ([]*trial, error) {
 	}
 	suspects := slices.Clone(trials)
 	for i, round := range screening {
-		g.logf("timing %d cases, %d pairs each", len(suspects), round.pairs)
+		g.logf("timing %d of %d cases, %d pairs each", len(suspects), len(trials), round.pairs)
 		if err := g.measure(ctx, suspects, round.pairs); err != nil {
 			return nil, err
 		}

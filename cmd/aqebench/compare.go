@@ -98,11 +98,12 @@ func newCompareCommand() *cobra.Command {
 
 The exact gate fails on a different answer, a rule that no longer fires, or a count or size that grew past the margin.
 The time gate runs two revisions in turns, and fails only on a slowdown that fresh processes confirm.
-Timings in run folders are shown, and never fail.`,
+Timings in run folders are shown, and never fail.
+To run your own queries, give --suite every time. "compare results/baseline --accept" also writes the first baseline.`,
 		Example: `  aqebench compare main HEAD
   aqebench compare main HEAD --suite suite.yaml --format markdown
   aqebench compare before after
-  aqebench compare results/baseline --accept`,
+  aqebench compare results/baseline --suite suite.yaml --accept`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if slices.Contains(args, "") {

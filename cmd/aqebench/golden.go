@@ -18,6 +18,7 @@ func newGoldenCommand() *cobra.Command {
 		Use:   "golden [PATH...]",
 		Short: "Check queries' plans against golden files",
 		Long: `Run golden files, or the folders that hold them (default: ` + defaultGoldens + `), and show each difference.
+A file's own settings override --conf. docs/goldens.md has the format.
 With --engine spark, each case must also give the same rows there, and plans of the same shape.`,
 		Example: `  aqebench golden testdata/plans
   aqebench golden my-goldens --rewrite

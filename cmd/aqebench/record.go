@@ -140,7 +140,8 @@ func newRecordCommand() *cobra.Command {
 		Use:   "record",
 		Short: "Record a suite's plans, partitions, timings and profiles under this commit",
 		Long: `Run a suite with adaptive execution on and off, and keep its plans, partition sizes, task times and profiles.
-The built-in suite is small TPC-H and the skew workloads. A record also holds its timings in Go's benchmark format.`,
+The built-in suite is small TPC-H and the skew workloads. A record also holds its timings in Go's benchmark format.
+aqebench report draws a record, with why each rule fired or did not. docs/regressions.md has the format of a suite file.`,
 		Example: `  aqebench record
   aqebench record --suite suite.yaml --out run
   aqebench record --conf spark.sql.adaptive.skewJoin.enabled=false --out no-split`,

@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,13 +47,17 @@ func (e expectations) check(decisions []results.Decision) (failures error) {
 		for _, d := range decisions {
 			if d.Rule == rule && d.Fired == fired {
 				text += "\n  " + d.Reason
+				if len(d.Flip) > 0 {
+					text += "\n    to flip it: " + strings.Join(terminal.Settings(d.Flip), " ")
+				}
 			}
 		}
 		return text
 	}
 	for _, rule := range e.fire {
 		if reasons(rule, true) == "" {
-			failures = errors.Join(failures, fmt.Errorf("expected %s to fire, but it did not%s", rule, reasons(rule, false)))
+			why := cmp.Or(reasons(rule, false), "\n  it made no decision on this plan")
+			failures = errors.Join(failures, fmt.Errorf("expected %s to fire, but it did not%s", rule, why))
 		}
 	}
 	for _, rule := range e.notFire {

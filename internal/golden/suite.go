@@ -149,6 +149,9 @@ func (s *Suite) runFile(ctx context.Context, path string) (err error) {
 			return fmt.Errorf("%s: %w", place, err) // The cases below depend on it.
 		case err != nil && !skipped:
 			s.fail(fmt.Errorf("%s: %w", place, err))
+			if outputs[i] != "" && e.expected != "" {
+				fmt.Fprint(s.Out, diff("expected", e.expected, "actual", outputs[i]))
+			}
 		case outputs[i] != e.expected && s.Rewrite:
 			stale++
 		case outputs[i] != e.expected:

@@ -63,6 +63,19 @@ func TestARewrittenFilePassesUntilAPlanChanges(t *testing.T) {
 	assert.Regexp(t, `(?s)case:7: the output differs.*\n-[^\n]*skewed.*\n\+[^\n]*coalesced`, report)
 }
 
+func TestAFailedExpectationShowsItsCauseAndThePlansDiff(t *testing.T) {
+	golden := rewritten(t, sample)
+	for key, cause := range map[string]string{
+		"spark.sql.adaptive.coalescePartitions.enabled": "to flip it: spark.sql.adaptive.coalescePartitions.enabled=true",
+		"spark.sql.adaptive.enabled":                    "it made no decision",
+	} {
+		report, _, err := runText(t, Suite{Config: Config{Settings: map[string]string{key: "false"}}}, golden)
+		require.Error(t, err)
+		assert.Contains(t, report, cause)
+		assert.Regexp(t, `\n-.*AQEShuffleRead coalesced`, report)
+	}
+}
+
 func TestNoRewriteAcceptsAFault(t *testing.T) {
 	const query = "\nSELECT id % 2, count(*) FROM range(9) GROUP BY 1\n----\n"
 	for text, want := range map[string]string{
@@ -114,7 +127,7 @@ func TestTheManualsExamplesRun(t *testing.T) {
 			assert.NotEqual(t, block, rewritten(t, block))
 		}
 	}
-	assert.Equal(t, 2, examples)
+	assert.Equal(t, 3, examples)
 }
 
 // altered is the local engine posing as another, with settings of its own.
