@@ -255,5 +255,5 @@ func (d describer) read(op *ShuffleRead, input *Node) string {
 		return label
 	}
 	reducers := len(input.Op.(*Stage).Result.Blocks.BytesByReducer())
-	return fmt.Sprintf("%s, partitions=%d->%d", label, reducers, len(op.Tasks))
+	return fmt.Sprintf("%spartitions=%d->%d", pick(label == "", "", label+", "), reducers, len(op.Tasks))
 }
