@@ -11,7 +11,8 @@ import (
 const (
 	// tasksPerCore is enough tasks to keep every core busy to the end of a stage.
 	tasksPerCore = 4
-	// maxChosenPartitions bounds the count, since a map task writes to all partitions at once.
+	// maxChosenPartitions bounds the count, since a map task writes to all partitions at once,
+	// and a Cartesian product has a task for each pair of them.
 	maxChosenPartitions = 1024
 )
 
@@ -21,21 +22,22 @@ func (l *loop) choosePartitions(physical *plan.Node, s *conf.Settings) *conf.Set
 	if !conf.ChoosePartitions.Get(s) || !s.AdaptiveEnabled() {
 		return s
 	}
-	largest := -1.0
+	largest, rows := -1.0, 0.0
 	physical.Walk(func(n *plan.Node) {
 		if join, ok := plan.As[*plan.PhysicalJoin](n); ok && join.Broadcasts() || !planner.NeedsDistribution(n) {
 			return
 		}
 		for _, child := range n.Children {
-			largest = max(largest, l.rows.Of(logicalOf(child)).Bytes())
+			input := l.rows.Of(logicalOf(child))
+			largest, rows = max(largest, input.Bytes()), max(rows, input.Rows)
 		}
 	})
 	if largest < 0 {
 		return s
 	}
 	partitions := tasksPerCore * s.Parallelism()
-	for partitions < maxChosenPartitions && float64(partitions)*float64(s.AdvisorySize()) < largest {
-		partitions *= 2
+	for partitions < maxChosenPartitions && float64(partitions) < min(rows, largest/float64(s.AdvisorySize())) {
+		partitions = min(2*partitions, maxChosenPartitions)
 	}
 	text := strconv.Itoa(min(partitions, conf.MaxPartitions))
 	chosen, _, err := s.WithAll(settings{conf.ShufflePartitions.Key: text, conf.InitialPartitionNum.Key: text})

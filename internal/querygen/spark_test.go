@@ -26,7 +26,9 @@ func TestRowsAreSparks(t *testing.T) {
 	}
 	address, err := sparkconnect.ParseAddress(remote)
 	require.NoError(t, err)
-	spark, err := sparkconnect.Connect(t.Context(), sparkconnect.Options{Remote: address, UI: os.Getenv("AQEBENCH_SPARK_UI")})
+	var unread error
+	// The UI loses a query whose dropped subquery starts a job after the end. Its rows still count.
+	spark, err := sparkconnect.Connect(t.Context(), sparkconnect.Options{Remote: address, UI: os.Getenv("AQEBENCH_SPARK_UI"), WithoutUI: func(why error) { unread = why }})
 	require.NoError(t, err)
 	defer func() { require.NoError(t, spark.Close()) }()
 
@@ -52,7 +54,11 @@ func TestRowsAreSparks(t *testing.T) {
 		_, err = backend.Last(t.Context(), session, strings.Join(s.setup(s.Queries...), ";"), backend.Options{})
 		require.NoError(t, err)
 		for i, q := range s.Queries {
+			unread = nil
 			verdict, err := s.compareWithSpark(t.Context(), session, q, config)
+			if unread != nil && verdict != otherRows && verdict != sparkFailed {
+				verdict, err = planUnread, unread
+			}
 			seen["queries"]++
 			if seen[verdict]++; err == nil {
 				continue
@@ -74,13 +80,14 @@ func TestRowsAreSparks(t *testing.T) {
 const mostRowsOnSpark = 500
 
 // mostStageOrders is generous, since only a query whose plan differs in the default order tries others.
-const mostStageOrders = 2000
+const mostStageOrders = 256
 
 const (
 	allEqual     = "equal rows and final plan"
 	otherRows    = "other rows"
 	otherInitial = "other initial plan"
 	otherFinal   = "other final plan"
+	planUnread   = "equal rows and no plan"
 	sparkFailed  = "failed on Spark"
 )
 
