@@ -22,6 +22,7 @@ import (
 	"github.com/aqebench/aqebench/engine/types"
 	"github.com/aqebench/aqebench/internal/backend"
 	"github.com/aqebench/aqebench/internal/golden"
+	"github.com/aqebench/aqebench/results"
 )
 
 var (
@@ -141,6 +142,10 @@ func (s stored) compare(ctx context.Context, q Query, c Config, want outcome, se
 	if err := same("rows", want.rows, got.rows); err != nil || c.Resources == ample || fitted {
 		return err
 	}
+	if c.MemoryLimit > 0 && got.abandonedSubquery() {
+		seen["runs refused for memory in a dropped stage"]++
+		return nil
+	}
 	c.Resources = ample
 	unhindered, err := s.run(ctx, q, c)
 	if err != nil {
@@ -158,6 +163,15 @@ func (o outcome) spilled() bool {
 		}
 	}
 	return false
+}
+
+// abandonedSubquery reports whether a subquery began and gave no result. Its failure is ignored when a re-plan drops the stage that needed it.
+func (o outcome) abandonedSubquery() bool {
+	return slices.ContainsFunc(o.record.Stages, func(begun results.Stage) bool {
+		return !slices.ContainsFunc(o.record.Stages, func(s results.Stage) bool {
+			return s.Subquery == begun.Subquery && s.Kind == results.ResultStage && !s.Dropped
+		})
+	})
 }
 
 // decisions lists what the gate compares exactly.
