@@ -62,12 +62,19 @@ func (q *Query) subquery(sub *plan.Subquery) *subquery {
 	return s
 }
 
-func (s *subquery) run(ctx context.Context) error {
+// value runs the subquery unless it has run, and returns what takes the place of e.
+func (s *subquery) value(ctx context.Context, e *expr.Expr) (*expr.Expr, error) {
 	if !s.settled {
 		s.result, s.err = s.loop.run(ctx)
 		s.settled = true
 	}
-	return s.err
+	switch {
+	case s.err != nil:
+		return nil, s.err
+	case e.Name == expr.PruningSubquery:
+		return s.pruningFilter(e)
+	}
+	return s.scalar(e)
 }
 
 // bindSubqueries runs the subqueries of a job's plan, and returns the plan with their values in their place.
@@ -78,19 +85,12 @@ func (j *job) bindSubqueries(ctx context.Context) (*plan.Node, error) {
 			return e
 		}
 		s := j.owner.subquery(plan.SubqueryOf(e))
-		if failure = s.run(ctx); failure != nil {
+		var value *expr.Expr
+		if value, failure = s.value(ctx, e); failure != nil { // the log is read only if the query succeeds all the same
+			s.loop.log(declined(adaptiveExecution, nil, "subquery %d is left out: it failed, and a re-plan dropped the stage that needed it: %v", s.loop.number, failure))
 			return e
 		}
 		j.inputs = append(j.inputs, s.loop.final.Op.(*plan.Stage).Ref)
-		var value *expr.Expr
-		if e.Name == expr.PruningSubquery {
-			value, failure = s.pruningFilter(e)
-		} else {
-			value, failure = s.scalar(e)
-		}
-		if failure != nil {
-			return e
-		}
 		return value
 	}
 	bound := j.first.Plan.RewriteUp(func(n *plan.Node) *plan.Node {

@@ -173,3 +173,13 @@ func TestTooManyPartitionsAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, strconv.Itoa(conf.MaxPartitions), statement)
 	}
 }
+
+func TestTheFailedSubqueryOfADroppedStageIsOnlyReported(t *testing.T) {
+	result, err := tidySession(t, "spark", 8<<20).SQL(t.Context(), `
+		select /*+ merge(a) */ a.id from range(9) a
+		join (select id from range(9) where id > (select id from range(2))) b on a.id + 0 = b.id + 0
+		where a.id % 2 = 2`)
+	require.NoError(t, err)
+	assert.Zero(t, result.NumRows())
+	assert.Contains(t, fmt.Sprint(result.Query.Decisions), "subquery 1 is left out: it failed, and a re-plan dropped the stage that needed it: [SCALAR_SUBQUERY_TOO_MANY_ROWS]")
+}

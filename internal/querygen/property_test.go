@@ -142,7 +142,7 @@ func (s stored) compare(ctx context.Context, q Query, c Config, want outcome, se
 	if err := same("rows", want.rows, got.rows); err != nil || c.Resources == ample || fitted {
 		return err
 	}
-	if c.MemoryLimit > 0 && got.abandonedSubquery() {
+	if slices.ContainsFunc(got.record.Decisions, func(d results.Decision) bool { return strings.Contains(d.Reason, memory.Exhausted) }) {
 		seen["runs refused for memory in a dropped stage"]++
 		return nil
 	}
@@ -163,15 +163,6 @@ func (o outcome) spilled() bool {
 		}
 	}
 	return false
-}
-
-// abandonedSubquery reports whether a subquery began and gave no result. Its failure is ignored when a re-plan drops the stage that needed it.
-func (o outcome) abandonedSubquery() bool {
-	return slices.ContainsFunc(o.record.Stages, func(begun results.Stage) bool {
-		return !slices.ContainsFunc(o.record.Stages, func(s results.Stage) bool {
-			return s.Subquery == begun.Subquery && s.Kind == results.ResultStage && !s.Dropped
-		})
-	})
 }
 
 // decisions lists what the gate compares exactly.
