@@ -1,6 +1,7 @@
 package sparkconnect
 
 import (
+	"errors"
 	"context"
 	"os"
 	"path/filepath"
@@ -53,6 +54,15 @@ func TestCluster(t *testing.T) {
 			from (select if(id % 10 < 8, 7, id % 1000) k, md5(cast(id as string)) pad from range(60000)) join range(1000) on k = id`)
 		assert.Contains(t, result.Query.FiredRules(), "OptimizeSkewedJoin")
 		assert.Positive(t, result.Query.Figures().Largest.Duration)
+	})
+	t.Run("a cache ends with its session", func(t *testing.T) {
+		const query = "select id from range(77) where id % 7 = 3"
+		other, err := spark.Open(t.Context(), settings)
+		require.NoError(t, err)
+		cached, err := backend.Last(t.Context(), other, "cache table sevens as "+query+"; "+query, backend.Options{})
+		require.NoError(t, errors.Join(err, other.Close()))
+		assert.Contains(t, cached.Query.FinalPlan, "InMemoryRelation")
+		assert.NotContains(t, agree(t, query).Query.FinalPlan, "InMemoryRelation")
 	})
 	t.Run("types", func(t *testing.T) {
 		agree(t, `select 1.50 a, 1e10 b, date '2020-02-29' c, timestamp '2020-02-29 01:02:03.5' d, null e, array(1, null) f, interval 2 hours g, true h from range(1)`)

@@ -120,5 +120,5 @@ func (e *Engine) Open(ctx context.Context, settings map[string]string) (backend.
 
 func (e *Engine) newSession(ctx context.Context) (*session, error) {
 	spark, err := sparksql.NewSessionBuilder().WithChannelBuilder(e.channel).Build(ctx)
-	return &session{Engine: e, spark: spark, settings: map[string]string{}, unreadable: map[string]error{}, lastExecution: -1}, err
+	return &session{Engine: e, spark: spark, settings: map[string]string{}, unreadable: map[string]error{}, cached: map[string]bool{}, lastExecution: -1}, err
 }

@@ -32,6 +32,8 @@ type session struct {
 	unreadable map[string]error
 	// lastExecution is the id of the last query that was found in the UI.
 	lastExecution int64
+	// cached tells of each temporary view, in lower case, whether the session cached it.
+	cached map[string]bool
 }
 
 // Close frees the session's views and caches, which the server would otherwise keep for an hour.
@@ -40,6 +42,12 @@ func (s *session) Close() error {
 		return nil
 	}
 	ctx := context.Background()
+	// A cache outlives its session, and an equal query of any other would read it.
+	for view, cached := range s.cached {
+		if cached {
+			_, _ = s.spark.Sql(s.requests.watch(ctx), "UNCACHE TABLE IF EXISTS "+backend.QuoteName(view)) // the release reports a server at fault
+		}
+	}
 	err := s.channel.tell(ctx, "ReleaseSession", s.requests.session, map[string]any{})
 	// Spark 3.5 has no such call, and a server that is gone holds nothing.
 	if code := status.Code(err); err == nil || code == codes.Unimplemented || code == codes.Unavailable {
@@ -108,6 +116,7 @@ func (s *session) execute(ctx context.Context, statement sql.Source) (*backend.R
 		return nil, err
 	}
 	wall := time.Since(started)
+	s.noteCaches(parsed)
 
 	result := &backend.Result{Rows: func(func([]*string) bool) {}}
 	_, writes := parsed.(*sql.InsertDirectory)
@@ -131,6 +140,18 @@ func (s *session) execute(ctx context.Context, statement sql.Source) (*backend.R
 		result.Query.Settings[key] = s.channel.hideToken(value)
 	}
 	return result, nil
+}
+
+// noteCaches follows the session's own views. The cache of a table in the catalog is meant to last.
+func (s *session) noteCaches(statement sql.Statement) {
+	switch statement := statement.(type) {
+	case *sql.CreateView:
+		s.cached[strings.ToLower(statement.Name)] = false
+	case *sql.Cache:
+		if _, own := s.cached[strings.ToLower(statement.Name)]; own || statement.Query != nil {
+			s.cached[strings.ToLower(statement.Name)] = true
+		}
+	}
 }
 
 // describe returns the record of the statement that just ran, and its plan as Spark prints it.

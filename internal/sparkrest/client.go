@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"time"
@@ -235,11 +236,9 @@ func (c *Client) listSince(ctx context.Context, after int64) ([]executionData, e
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for {
-		var page []executionData
-		// Without a length, Spark up to 4.1 gives 20.
-		query := url.Values{"details": {"false"}, "planDescription": {"false"}, "offset": {fmt.Sprint(c.offset)}, "length": {"1000000"}}
-		if err := c.get(ctx, "sql", query, &page); errors.Is(err, errNotFound) {
-			return nil, ErrNotYet // Spark answers so if it forgets an execution while it lists them.
+		page, err := c.list(ctx, c.offset)
+		if errors.Is(err, errNotFound) {
+			return c.listPastLost(ctx)
 		} else if err != nil {
 			return nil, err
 		}
@@ -251,6 +250,29 @@ func (c *Client) listSince(ctx context.Context, after int64) ([]executionData, e
 		c.offset = max(c.offset+len(page)-overlap, 0)
 		return page, nil
 	}
+}
+
+func (c *Client) list(ctx context.Context, offset int) (page []executionData, err error) {
+	// Without a length, Spark up to 4.1 gives 20.
+	query := url.Values{"details": {"false"}, "planDescription": {"false"}, "offset": {fmt.Sprint(offset)}, "length": {fmt.Sprint(mostListed)}}
+	err = c.get(ctx, "sql", query, &page)
+	return page, err
+}
+
+const mostListed = 1_000_000
+
+// listPastLost lists the executions after the last one whose graph Spark has forgotten, since it refuses any list that holds one.
+func (c *Client) listPastLost(ctx context.Context) (page []executionData, err error) {
+	err = ErrNotYet
+	sort.Search(mostListed, func(skipped int) bool {
+		listed, failure := c.list(ctx, c.offset+1+skipped)
+		if errors.Is(failure, errNotFound) {
+			return false
+		}
+		page, err = listed, failure
+		return true
+	})
+	return page, err
 }
 
 // timestamp is a time in milliseconds since 1970.

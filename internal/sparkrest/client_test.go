@@ -20,7 +20,9 @@ type ui struct {
 	responses map[string]json.RawMessage
 	// first and last are the ids that the list of executions holds.
 	first, last int
-	statement   Statement
+	// lost, unless 0, is an id that makes Spark refuse any list that would hold it.
+	lost      int
+	statement Statement
 	// earlier holds the answers for the execution while the UI lags behind it.
 	earlier []string
 }
@@ -57,6 +59,10 @@ func (u *ui) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		page := []map[string]any{}
 		for id := u.first + offset; id <= u.last && len(page) < length; id++ {
+			if id == u.lost && id != 0 {
+				http.NotFound(w, r)
+				return
+			}
 			page = append(page, map[string]any{"id": id, "description": map[bool]string{true: u.statement.Session}[id == 7]})
 		}
 		_ = json.NewEncoder(w).Encode(page)
@@ -95,6 +101,14 @@ func TestExecutionGivesEachStageItsTasks(t *testing.T) {
 	}, stages)
 	assert.ElementsMatch(t, []string{"CoalesceShufflePartitions", "OptimizeShuffleWithLocalRead", "ReuseExchange", "SwitchToBroadcast"}, record.FiredRules())
 	assert.NotContains(t, record.InitialPlan, "BroadcastHashJoin")
+}
+
+func TestExecutionIsFoundPastOneThatSparkHasLost(t *testing.T) {
+	u, client := serve(t)
+	u.lost = 6
+	execution, _, err := client.Execution(t.Context(), u.statement)
+	require.NoError(t, err)
+	assert.EqualValues(t, 7, execution.ID)
 }
 
 func TestExecutionIgnoresOtherStatements(t *testing.T) {
