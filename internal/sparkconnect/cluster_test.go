@@ -1,8 +1,8 @@
 package sparkconnect
 
 import (
-	"errors"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
